@@ -1,0 +1,1 @@
+"""Models of pavement condition, their validation, and the store of their results."""

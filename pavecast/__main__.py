@@ -1,0 +1,3 @@
+from pavecast.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The `pavecast` command."""
+
+import logging
+import os
+import sys
+
+import click
+
+from pavecast.commands import forecasts, loading, queries, research
+from warehouse.errors import PavecastError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="pavecast")
+@click.option("--db", metavar="FILE", help="The warehouse. Every command takes it too.")
+def pavecast(db: str | None) -> None:
+    """A SQL warehouse for pavement records, and forecasts with error bars that hold.
+
+    \b
+    Example:
+      pavecast demo
+    """
+    if db:
+        os.environ["PAVECAST_DB"] = db
+
+
+for module in (loading, queries, forecasts, research):
+    for command in module.COMMANDS:
+        pavecast.add_command(command)
+
+
+def main() -> None:
+    log = logging.getLogger("pavecast")
+    log.addHandler(logging.StreamHandler(sys.stderr))
+    log.setLevel(logging.INFO)
+    try:
+        pavecast(prog_name="pavecast")
+    except Exception as error:
+        from duckdb import Error
+
+        if not isinstance(error, PavecastError | Error | OSError):
+            raise
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""Commands. Each parses its options, calls one library function and prints."""

@@ -1,0 +1,60 @@
+"""Rows that wait beside the warehouse until it can be written.
+
+A batch is a folder of Parquet files named `schema.table.N.parquet`. Long jobs fill one without holding
+the warehouse, so a lock can delay their results but never lose them.
+"""
+
+import glob
+import logging
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from warehouse.attach import LOCK_WAIT_SECONDS, attach
+from warehouse.errors import LockedError
+from warehouse.quoting import identifier, literal
+
+log = logging.getLogger("pavecast")
+
+
+def draft(path: Path, run_id: str) -> Path:
+    """A new folder for the rows of one run. Nothing reads it until `finish`."""
+    folder = Path(f"{path}.pending") / f"{run_id}.draft"
+    folder.mkdir(parents=True)
+    return folder
+
+
+def finish(folder: Path) -> None:
+    folder.rename(folder.with_suffix(".ready"))
+
+
+def discard(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        folder.parent.rmdir()
+
+
+def waiting(path: Path) -> list[Path]:
+    return sorted(Path(f"{path}.pending").glob("*.ready"))
+
+
+def commit(path: Path, wait: float = LOCK_WAIT_SECONDS) -> None:
+    """Move every finished batch into the warehouse, each in one transaction."""
+    if not waiting(path):
+        return
+    try:
+        con = attach(path, write=True, wait=wait)
+    except LockedError as error:
+        log.warning("%s Finished runs are kept in %s.pending and go in at the next chance.", error, path)
+        return
+    with con:
+        for folder in waiting(path):
+            # A job killed between its commit and its clean-up leaves a batch that is already in.
+            if not con.execute(f"from results.run where run_id = {literal(folder.stem)}").fetchall():
+                con.begin()
+                for file in sorted(folder.glob("*.parquet")):
+                    table = identifier(*file.name.split(".")[:2])
+                    rows = f"read_parquet({literal(glob.escape(str(file)))}, hive_partitioning = false)"
+                    con.execute(f"insert into {table} by name from {rows}")
+                con.commit()
+            discard(folder)

@@ -1,0 +1,34 @@
+"""The metric units that the warehouse stores, and their US customary twins."""
+
+from typing import Literal, NamedTuple
+
+System = Literal["metric", "us"]
+
+# The unit of a column in a long table, where each row's measure decides.
+BY_MEASURE = "measure"
+
+
+class UsUnit(NamedTuple):
+    """US value = metric value * factor + offset."""
+
+    name: str
+    factor: float
+    offset: float = 0.0
+
+
+US_UNITS = {
+    "micron": UsUnit("mil", 1 / 25.4),
+    "mm": UsUnit("in", 1 / 25.4),
+    "cm": UsUnit("in", 1 / 2.54),
+    "m": UsUnit("ft", 1 / 0.3048),
+    "km": UsUnit("mi", 1 / 1.609344),
+    "m2": UsUnit("ft2", 1 / 0.3048**2),
+    "m/km": UsUnit("in/mi", 63.36),
+    "km/h": UsUnit("mph", 1 / 1.609344),
+    "degC": UsUnit("degF", 1.8, 32.0),
+    "degC-days": UsUnit("degF-days", 1.8),
+    "kg/m3": UsUnit("lb/ft3", 0.3048**3 / 0.45359237),
+    "kN": UsUnit("lbf", 1000 / 4.4482216152605),
+    "kPa": UsUnit("psi", 1 / 6.894757293168),
+    "MPa": UsUnit("psi", 1000 / 6.894757293168),
+}

@@ -1,0 +1,71 @@
+"""Storing the views of `sql/` in a warehouse, and commenting every table, view and column."""
+
+import re
+
+import duckdb
+
+from warehouse import definitions, sources
+from warehouse.attach import CATALOG, Connection
+from warehouse.definitions import Definition, Meaning
+from warehouse.errors import PavecastError
+from warehouse.quoting import identifier, literal
+from warehouse.tables import METADATA
+
+Meanings = dict[str, Meaning]
+
+
+def rebuild(con: Connection) -> None:
+    """Replace our own views, leaving the user's alone. Creating a view binds it, so a broken one fails here."""
+    for (name,) in con.execute("select name from meta.definition").fetchall():
+        con.execute(f"drop view if exists {identifier(*name.split('.'))}")
+    con.execute("delete from meta.definition")
+
+    known: dict[str, Meanings] = {}
+    for name, table in METADATA.tables.items():
+        known[name.lower()] = {c.name.lower(): Meaning(c.doc or "", c.info["unit"]) for c in table.columns}
+        _comment(con, "table", name, table.info["description"], known[name.lower()])
+
+    views = definitions.views()
+    for view in views:
+        _create(con, view)
+        # The view's own declarations win, then those of the views it reads, then those of the tables.
+        upstream = sorted(view.reads, key=lambda name: name.split(".")[0] not in definitions.VIEW_SCHEMAS)
+        meanings = {
+            k: v for name in reversed(upstream) for k, v in known.get(name, {}).items()
+        } | view.columns
+        names = con.execute(
+            f"select name from pragma_table_info({literal(CATALOG + '.' + view.name)})"
+        ).fetchall()
+        known[view.name] = {name: meanings[name] for (name,) in names if name in meanings}
+        _comment(con, "view", view.name, view.description, known[view.name])
+    rows = ", ".join(f"({literal(view.name)}, {literal(sources.fingerprint())})" for view in views)
+    con.execute(f"insert into meta.definition values {rows}")
+
+
+def _create(con: Connection, view: Definition) -> None:
+    try:
+        con.execute(
+            f"create view {view.name} as\n{definitions.REFERENCE.sub(_under_any_file_name, view.query)}\n"
+        )
+    except duckdb.CatalogException as error:
+        if "already exists" not in str(error):
+            raise
+        raise PavecastError(
+            f"Your own {view.name} has the name of a view that pavecast needs. Rename yours in a SQL client."
+        ) from None
+
+
+def _under_any_file_name(reference: re.Match[str]) -> str:
+    """In a file called ltpp.duckdb, DuckDB finds `ltpp.x` ambiguous and wants `ltpp.ltpp.x`."""
+    keyword, space, schema, name = reference.groups()
+    choice = f"if(lower(current_database()) = '{schema}', '{schema}.{schema}.{name}', '{schema}.{name}')"
+    return f"{keyword}{space}query_table({choice})"
+
+
+def _comment(con: Connection, kind: str, name: str, description: str, meanings: Meanings) -> None:
+    statements = [f"comment on {kind} {name} is {literal(description)}"]
+    statements += [
+        f"comment on column {name}.{identifier(column)} is {literal(meaning.comment())}"
+        for column, meaning in meanings.items()
+    ]
+    con.execute(";".join(statements))
