@@ -1,0 +1,16 @@
+"""Published studies, each a recipe over the workbench in a module with a function `run`."""
+
+from importlib import import_module
+from typing import Any
+
+from warehouse.database import Db
+from warehouse.errors import PavecastError
+
+STUDIES = ("cracking", "roughness", "deflection", "imbalance")
+
+
+def study(name: str, db: Db = None, **options: Any) -> Any:
+    """Run a study on the loaded data. `options` are those of `modeling.studies.<name>.run`."""
+    if name not in STUDIES:
+        raise PavecastError(f"There is no study {name!r}. Choose from {', '.join(STUDIES)}.")
+    return import_module(f"modeling.studies.{name}").run(db, **options)
