@@ -32,3 +32,25 @@ US_UNITS = {
     "kPa": UsUnit("psi", 1 / 6.894757293168),
     "MPa": UsUnit("psi", 1000 / 6.894757293168),
 }
+
+
+# How a unit ends a column's name, where that is not the unit itself in lower case.
+_SUFFIXES = {
+    "degC": "c",
+    "degF": "f",
+    "degC-days": "c_days",
+    "degF-days": "f_days",
+    "m/km": "m_km",
+    "in/mi": "in_mi",
+    "km/h": "kmh",
+    "kg/m3": "kg_m3",
+    "lb/ft3": "lb_ft3",
+}
+
+
+def us_column_name(column: str, unit: str) -> str:
+    """thickness_mm becomes thickness_in. LTPP's capitals stay: the M of PATCH_A_M is a severity."""
+    if unit not in US_UNITS:
+        return column
+    metric, us = (f"_{_SUFFIXES.get(name, name.lower())}" for name in (unit, US_UNITS[unit].name))
+    return column.removesuffix(metric) + us if column.endswith(metric) else column

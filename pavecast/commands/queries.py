@@ -1,5 +1,64 @@
-"""Commands."""
+"""Commands that read the warehouse."""
+
+import logging
+import sys
 
 import click
 
-COMMANDS: list[click.Command] = []
+from pavecast.commands import options
+from warehouse.units import System
+
+log = logging.getLogger("pavecast")
+
+
+@click.command()
+@click.argument("query")
+@options.output_format
+@click.option(
+    "--units",
+    type=click.Choice(["metric", "us"]),
+    default="metric",
+    show_default=True,
+    help="Units in which the query sees the warehouse. In us, thickness_mm is thickness_in.",
+)
+@click.option("--files", is_flag=True, help="Let the query read other files.")
+@click.option("--write", is_flag=True, help="Let the query change the warehouse and write files.")
+@options.db
+def sql(query: str, format: str, units: System, files: bool, write: bool, db: str | None) -> None:
+    """Run a query. A QUERY of - is read from stdin.
+
+    \b
+    Example:
+      pavecast sql "select measure, count(*) from core.survey group by all"
+    """
+    from pavecast.terminal import show
+    from warehouse.query import result
+
+    with result(
+        sys.stdin.read() if query == "-" else query, db, write=write, files=files, units=units
+    ) as rows:
+        show(rows, format)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("file")
+@options.units
+@options.db
+def export(name: str, file: str, units: System, db: str | None) -> None:
+    """Write a table or view to a .parquet, .csv or .xlsx file.
+
+    \b
+    Example:
+      pavecast export core.survey surveys.xlsx --units us
+    """
+    import pavecast
+
+    pavecast.export(name, file, db, units=units)
+    log.info("Wrote %s", file)
+
+
+COMMANDS: list[click.Command] = [
+    sql,
+    export,
+]

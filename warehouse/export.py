@@ -1,0 +1,158 @@
+"""Writing a table, view or query to Parquet, CSV or xlsx, in pieces."""
+
+import difflib
+import math
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from warehouse import conversion, text
+from warehouse.attach import CATALOG, Connection
+from warehouse.database import Db, connect, is_simulated
+from warehouse.definitions import REFERENCE, Meaning
+from warehouse.errors import PavecastError
+from warehouse.files import File, destination, replacing
+from warehouse.quoting import identifier
+from warehouse.text import Relation
+from warehouse.units import BY_MEASURE, System
+
+Meanings = dict[str, Meaning]
+
+# DuckDB spills to disk beyond this, which keeps the whole process within 4 GB.
+MEMORY_LIMIT = "2GB"
+SHEET_ROWS = 1_048_576
+CELL_CHARACTERS = 32_767
+_BATCH_ROWS = 122_880
+
+
+def export(name: str, file: File, db: Db = None, *, units: System = "metric") -> Path:
+    """Write the table or view `name` to a .parquet, .csv or .xlsx file, and return its path."""
+    path = writable(file, db)
+    with connect(db) as con:
+        known = conversion.relations(con)
+        relation = known.get(name.lower()) or known.get(f"main.{name.lower()}")
+        if not relation:
+            alike = [key for key in known if key.endswith(f".{name.lower()}")]
+            alike = alike or difflib.get_close_matches(name.lower(), known)
+            hint = f"Did you mean {' or '.join(alike)}?" if alike else 'Try `pavecast sql "show all tables"`.'
+            raise PavecastError(f"There is no table or view {name}. {hint}")
+        _write(con, f"from {identifier(*relation)}", [relation], path, units)
+    return path
+
+
+def export_query(query: str, file: File, db: Db = None, *, units: System = "metric") -> Path:
+    """As `export`, for one of our own queries. Columns are described as in the views that it reads."""
+    path = writable(file, db)
+    with connect(db) as con:
+        _write(con, query, [(found[3], found[4]) for found in REFERENCE.finditer(query)], path, units)
+    return path
+
+
+def writable(file: File, db: Db = None) -> Path:
+    """Refuse a file that an export could not write. Call it before long work that ends in one."""
+    if Path(file).suffix.lower() not in _WRITERS:
+        raise PavecastError(f"Cannot tell the format of {file}. End its name in .parquet, .csv or .xlsx.")
+    return destination(file, db)
+
+
+def _write(con: Connection, query: str, reads: list[tuple[str, str]], path: Path, units: System) -> None:
+    con.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
+    declared = {k: v for read in reversed(reads) for k, v in conversion.meanings(con, *read, units).items()}
+    about = {"units": units, "simulated": str(is_simulated(con)).lower()}
+    if len(reads) == 1:
+        comments = """select comment from duckdb_views() where (database_name, schema_name, view_name) = ($1, $2, $3)
+            union all select comment from duckdb_tables() where (database_name, schema_name, table_name) = ($1, $2, $3)"""
+        about["description"] = con.execute(comments, [CATALOG, *reads[0]]).fetchall()[0][0] or ""
+    if any(meaning.unit == BY_MEASURE for meaning in declared.values()):
+        listed = conversion.in_units(con, "select measure, unit from core.measure order by all", units)
+        about["measure_units"] = ", ".join(
+            f"{name}: {unit}" for name, unit in con.sql(listed).fetchall() if unit
+        )
+    rows = con.sql(conversion.in_units(con, query, units))
+    columns = {column: declared.get(column, Meaning("")) for column in rows.columns}
+    with replacing(path) as draft:
+        _WRITERS[path.suffix.lower()](rows, draft, columns, about)
+
+
+def _csv(rows: Relation, path: Path, columns: Meanings, about: dict[str, str]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(text.csv(rows))
+
+
+def _parquet(rows: Relation, path: Path, columns: Meanings, about: dict[str, str]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    batches = rows.to_arrow_reader(_BATCH_ROWS)
+    fields = [field.with_metadata(columns[field.name]._asdict()) for field in batches.schema]
+    # Field metadata is for Arrow readers. The file's own keys reach every reader, DuckDB among them.
+    about = about | {f"column:{name}": meaning.comment() for name, meaning in columns.items()}
+    with pq.ParquetWriter(path, pa.schema(fields, metadata=about), compression="zstd") as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+
+
+def _xlsx(rows: Relation, path: Path, columns: Meanings, about: dict[str, str]) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import XlsxFileError
+
+    if rows.limit(SHEET_ROWS).shape[0] == SHEET_ROWS:
+        raise PavecastError(
+            f"A sheet holds {SHEET_ROWS - 1:,} rows, and there are more. Use .parquet or .csv."
+        )
+    native = ("boolean", "date", "timestamp")
+    cells = rows.project(
+        ", ".join(
+            f"#{place}" if text.is_number(kind.id) or kind.id in native else f"#{place}::varchar"
+            for place, kind in enumerate(rows.types, 1)
+        )
+    )
+    book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
+    bold = book.add_format({"bold": True})
+    styles = {"date": "yyyy-mm-dd", "timestamp": "yyyy-mm-dd hh:mm:ss", "varchar": "@"}
+    formats = [book.add_format({"num_format": styles.get(kind.id, "General")}) for kind in cells.types]
+    sheet = book.add_worksheet("data")
+    sheet.freeze_panes(1, 0)
+    for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True)):
+        sheet.set_column(place, place, max(len(name) + 2, 19 if kind.id == "timestamp" else 11))
+        sheet.write_string(0, place, name, bold)
+    row_no = 0
+    while batch := cells.fetchmany(10_000):
+        for row in batch:
+            row_no += 1
+            for place, value in enumerate(row):
+                if value is not None:
+                    _write_cell(sheet, row_no, place, value, formats[place])
+
+    legend = book.add_worksheet("columns")
+    legend.set_column(0, 0, 32)
+    lines = [
+        ("column", "unit", "description"),
+        *((name, m.unit, m.description) for name, m in columns.items()),
+    ]
+    for row_no, line in enumerate([*lines, (), *about.items()]):
+        for place, value in enumerate(line):
+            legend.write_string(row_no, place, value, None if row_no else bold)
+    try:
+        book.close()
+    except XlsxFileError as error:
+        raise PavecastError(f"Cannot write the workbook: {error}") from None
+
+
+def _write_cell(sheet: Any, row_no: int, place: int, value: Any, style: Any) -> None:
+    if isinstance(value, bool):
+        sheet.write_boolean(row_no, place, value)
+    elif isinstance(value, date) and value.year >= 1900:
+        sheet.write_datetime(row_no, place, value, style)
+    # Excel has no dates before 1900, and keeps 15 digits of a number.
+    elif isinstance(value, str | date) or (isinstance(value, int) and abs(value) >= 10**15):
+        if len(str(value)) > CELL_CHARACTERS:
+            raise PavecastError(f"Row {row_no:,} has a value too long for a cell. Use .parquet or .csv.")
+        sheet.write_string(row_no, place, str(value), style)
+    elif math.isfinite(value):
+        sheet.write_number(row_no, place, value)
+    elif math.isinf(value):
+        sheet.write_string(row_no, place, str(value))
+
+
+_WRITERS = {".csv": _csv, ".parquet": _parquet, ".xlsx": _xlsx}

@@ -1,0 +1,73 @@
+"""Running a user's SQL, which can change nothing unless asked to."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from warehouse.attach import Connection
+from warehouse.conversion import in_units
+from warehouse.database import Db, connect
+from warehouse.errors import PavecastError
+from warehouse.text import Relation
+from warehouse.units import System
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_EXPLAIN = re.compile(r"\s*explain\s+(analy[sz]e\s+)?", re.IGNORECASE)
+_READ_ONLY = (
+    "Queries are read-only. Add --write to change the warehouse, or use `pavecast export` for a file."
+)
+
+
+def sql(
+    query: str, db: Db = None, *, write: bool = False, files: bool = False, units: System = "metric"
+) -> "pd.DataFrame":
+    """Run SQL and return the rows of its last statement.
+
+    With `write` it may change the warehouse, wholly or not at all. With `files` it may read other files.
+    With `units="us"` it sees every table and view in US units, so `thickness_mm` is `thickness_in`.
+    """
+    import pandas as pd
+
+    with result(query, db, write=write, files=files, units=units) as rows:
+        return pd.DataFrame() if rows is None else rows.df()
+
+
+@contextmanager
+def result(
+    query: str, db: Db = None, *, write: bool = False, files: bool = False, units: System = "metric"
+) -> Iterator[Relation | None]:
+    """As `sql`, for reading the rows in pieces. A statement that returns none gives None."""
+    if write and units != "metric":
+        raise PavecastError("The warehouse is stored in metric units. Leave out --units when writing.")
+    with connect(db, write=write, files=files or write) as con:
+        try:
+            if write:
+                con.begin()
+            else:
+                _refuse_changes(con, query)
+            yield con.sql(in_units(con, query, units))
+            if write:
+                con.commit()
+        except duckdb.PermissionException as error:
+            raise PavecastError(f"{error}\nAdd --files to let a query read other files.") from None
+        except duckdb.Error as error:
+            raise PavecastError(_READ_ONLY if "read-only mode" in str(error) else str(error)) from None
+
+
+def _refuse_changes(con: Connection, query: str) -> None:
+    """A read-only database still lets COPY write over its own file, so only reading statements pass."""
+    statements = con.extract_statements(query)
+    if not statements:
+        raise PavecastError('The query is empty. Try "show all tables".')
+    for statement in statements:
+        explained = _EXPLAIN.match(statement.query)
+        if statement.type.name == "EXPLAIN" and explained:
+            _refuse_changes(con, statement.query[explained.end() :])
+        # PIVOT creates a temporary type. DuckDB itself refuses to create anything lasting.
+        elif statement.type.name not in ("SELECT", "CREATE"):
+            raise PavecastError(_READ_ONLY)

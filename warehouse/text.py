@@ -1,0 +1,70 @@
+"""A query's rows as CSV or JSON, a piece at a time. DuckDB spells the values, so any size streams."""
+
+from collections.abc import Iterator
+
+import duckdb
+
+from warehouse.quoting import identifier, literal
+
+Relation = duckdb.DuckDBPyRelation
+
+_BATCH_ROWS = 20_000
+
+
+def csv(rows: Relation) -> Iterator[str]:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe. Null is an empty field."""
+    header = ", ".join(_field(literal(name)) for name in rows.columns)
+    yield from (
+        f"{line}\n" for (line,) in duckdb.connect().sql(f"select concat_ws(',', {header})").fetchall()
+    )
+    fields = [
+        f"coalesce(#{place}::varchar, '')" if _is_plain(kind.id) else _field(f"#{place}::varchar")
+        for place, kind in enumerate(rows.types, 1)
+    ]
+    for lines in _batches(rows, f"concat_ws(',', {', '.join(fields)})"):
+        yield "\n".join(lines) + "\n"
+
+
+def json(rows: Relation) -> Iterator[str]:
+    """An array of objects, one a line. JSON has no NaN or infinity, so they become null."""
+    names: list[str] = []
+    for name in rows.columns:
+        while name.lower() in map(str.lower, names):
+            name += "_1"
+        names.append(name)
+    members = [
+        f"{identifier(name)} := {_finite(f'#{place}', kind)}"
+        for place, (name, kind) in enumerate(zip(names, rows.types, strict=True), 1)
+    ]
+    opening = "[\n"
+    for lines in _batches(rows, f"to_json(struct_pack({', '.join(members)}))::varchar"):
+        yield opening + ",\n".join(lines)
+        opening = ",\n"
+    yield "[]\n" if opening == "[\n" else "\n]\n"
+
+
+def is_number(type_id: str) -> bool:
+    return type_id.endswith(("int", "integer")) or type_id in ("float", "double", "decimal")
+
+
+def _is_plain(type_id: str) -> bool:
+    return is_number(type_id) or type_id.startswith(("boolean", "date", "time"))
+
+
+def _finite(value: str, kind: duckdb.sqltypes.DuckDBPyType) -> str:
+    if str(kind) in ("FLOAT[]", "DOUBLE[]"):
+        return f"list_transform({value}, lambda item: if(isfinite(item), item, null))"
+    return f"if(isfinite({value}), {value}, null)" if kind.id in ("float", "double") else value
+
+
+def _field(text: str) -> str:
+    formula = rf"regexp_matches({text}, '^\s*[=+\-@]') and not regexp_full_match({text}, '[+\-][\d.]*')"
+    safe = f"if({formula}, '''' || {text}, {text})"
+    quoted = f"""'"' || replace({safe}, '"', '""') || '"'"""
+    return rf"""coalesce(if({text} = '' or regexp_matches({text}, '[",;\t\r\n]'), {quoted}, {safe}), '')"""
+
+
+def _batches(rows: Relation, line: str) -> Iterator[list[str]]:
+    lines = rows.project(line)
+    while batch := lines.fetchmany(_BATCH_ROWS):
+        yield [text for (text,) in batch]
