@@ -1,0 +1,74 @@
+-- One row per LTPP section, day and measure, with the day's runs averaged.
+-- Cracking follows the federal definition: cracked wheel paths, each 1 m wide, as a share of the lane.
+-- FHWA's own figure stands in where the cracked length was not delivered.
+--
+--   survey_date: Date of the survey
+--   measure: A measure in core.measure
+--   value [measure]: The reading
+--   runs: Runs averaged
+--   device: Code of the device that measured rutting
+--   wheel_path_gap [measure]: Difference between the two wheel paths
+with readings as (
+    select
+        state_code,
+        shrp_id,
+        coalesce(run.visit_date, visit.visit_date) as survey_date,
+        'iri' as measure,
+        coalesce(run.mri, (run.iri_left_wheel_path + run.iri_right_wheel_path) / 2) as value,
+        run.iri_right_wheel_path - run.iri_left_wheel_path as gap,
+        coalesce(run.construction_no, visit.construction_no) as construction_no
+    from ltpp.mon_hss_profile_section as run
+    left join ltpp.mon_hss_visit_no as visit using (state_code, shrp_id, visit_no)
+    union all by name
+    select
+        state_code,
+        shrp_id,
+        survey_date,
+        'rutting' as measure,
+        (llh_depth_1_8_mean + rlh_depth_1_8_mean) / 2 as value,
+        rlh_depth_1_8_mean - llh_depth_1_8_mean as gap,
+        construction_no,
+        t_prof_device_code as device
+    from ltpp.mon_t_prof_index_section
+    union all by name
+    select
+        state_code,
+        shrp_id,
+        survey_date,
+        'cracking' as measure,
+        coalesce(
+            100 * d.wp_length_cracked / (152.4 * nullif(d.survey_width, 0)), fhwa.hpms16_cracking_percent_ac
+        ) as value,
+        d.construction_no
+    from ltpp.mon_dis_ac_rev as d
+    full join ltpp.mon_dis_ac_crack_index as fhwa using (state_code, shrp_id, survey_date)
+),
+
+days as (
+    select
+        state_code,
+        shrp_id,
+        survey_date,
+        measure,
+        -- Rounded so that the order in which threads add the runs cannot change a model.
+        round(avg(value), 6) as value,
+        round(avg(gap), 6) as wheel_path_gap,
+        max(construction_no) as construction_no,
+        count(*)::integer as runs,
+        min(device) as device
+    from readings
+    where value is not null and survey_date is not null
+    group by state_code, shrp_id, survey_date, measure
+)
+
+select
+    s.section_id,
+    days.survey_date,
+    days.measure,
+    if(days.measure = 'cracking', least(days.value, 100), days.value) as value,
+    days.construction_no,
+    days.runs,
+    days.wheel_path_gap,
+    days.device
+from days
+inner join core.ltpp_section as s using (state_code, shrp_id)

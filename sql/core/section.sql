@@ -1,0 +1,87 @@
+-- One row per section, LTPP's and the agency's. Class and lanes are the latest recorded.
+-- A section that has only surveys is here too, as a site of its own.
+--
+--   source: ltpp or agency
+--   functional_class: Functional class of the road
+--   construction_date: Completion of the original pavement
+--   length_m [m]: Length; an LTPP section without a recorded one has the standard 152.4 m
+--   lanes: Lanes that the section stands for; an LTPP section is one lane
+--   monitored: Whether LTPP still studies the section; null where that is unknown
+with class as (
+    select state_code, shrp_id, arg_max(func_class, start_date) as func_class
+    from ltpp.shrp_info
+    group by all
+),
+
+class_for_traffic as (
+    select state_code, shrp_id, arg_max(func_class, construction_no) as func_class
+    from ltpp.trf_esal_inputs_summary
+    group by all
+),
+
+study as (
+    select state_code, shrp_id, arg_max(status is null and deassign_date is null, construction_no) as monitored
+    from ltpp.experiment_section
+    group by all
+),
+
+agency_ids as (
+    select section_id from agency.section
+    union distinct
+    select section_id from agency.survey
+    union distinct
+    select section_id from agency.deflection
+)
+
+select
+    p.section_id,
+    p.site_id,
+    'ltpp' as source,
+    p.state_code,
+    p.shrp_id,
+    states.state,
+    p.latitude,
+    p.longitude,
+    p.elevation_m,
+    case coalesce(class.func_class, project_class.func_class, class_for_traffic.func_class)
+        when 1 then 'Rural interstate'
+        when 2 then 'Rural principal arterial'
+        when 6 then 'Rural minor arterial'
+        when 7 then 'Rural major collector'
+        when 8 then 'Rural minor collector'
+        when 9 then 'Rural local'
+        when 11 then 'Urban interstate'
+        when 12 then 'Urban freeway'
+        when 14 then 'Urban principal arterial'
+        when 16 then 'Urban minor arterial'
+        when 17 then 'Urban collector'
+        when 19 then 'Urban local'
+    end as functional_class,
+    coalesce(age.construction_date, project_age.construction_date) as construction_date,
+    coalesce(geometry.section_length, 152.4) as length_m,
+    1::double as lanes,
+    study.monitored
+from core.ltpp_place as p
+left join core.state as states using (state_code)
+left join class using (state_code, shrp_id)
+left join class_for_traffic using (state_code, shrp_id)
+left join study using (state_code, shrp_id)
+left join ltpp.project_hist_age_exp as age using (state_code, shrp_id)
+left join ltpp.section_general_exp as geometry using (state_code, shrp_id)
+left join class as project_class
+    on p.state_code = project_class.state_code and p.project_shrp_id = project_class.shrp_id
+left join ltpp.project_hist_age_exp as project_age
+    on p.state_code = project_age.state_code and p.project_shrp_id = project_age.shrp_id
+union all by name
+select
+    section_id,
+    coalesce(site_id, section_id) as site_id,
+    'agency' as source,
+    latitude,
+    longitude,
+    functional_class,
+    construction_date,
+    length_m,
+    lanes
+from agency_ids
+left join agency.section using (section_id)

@@ -1,0 +1,58 @@
+-- One row per section, day and measure; repeat runs on one day are averaged.
+-- A survey counts even where its section or period is missing from EXPERIMENT_SECTION. One that names no
+-- construction number takes that of the last work before it. Improvements without work are noise or
+-- unrecorded repairs; they are flagged and kept.
+--
+--   construction_no: The period: starts at 1 and rises with each piece of work
+--   last_work_date: Date of the latest work on or before the survey, work off the lane aside
+--   improved: Whether the reading is better than the previous one with no work in between
+with readings as (
+    select section_id, survey_date, measure, value, construction_no, runs, wheel_path_gap, device
+    from core.ltpp_survey
+    union all by name
+    select section_id, survey_date, measure, value, 1 as runs
+    from agency.survey
+    where value is not null
+),
+
+work_days as (
+    select
+        section_id,
+        treatment_date as survey_date,
+        max(max(construction_no)) over so_far as construction_no,
+        max(max(treatment_date) filter (where work_class != 'off lane')) over so_far as last_work_date
+    from core.treatment
+    where treatment_date is not null
+    group by section_id, treatment_date
+    window so_far as (partition by section_id order by treatment_date)
+),
+
+placed as (
+    select
+        r.section_id,
+        r.survey_date,
+        r.measure,
+        r.value,
+        coalesce(r.construction_no, w.construction_no, 1) as construction_no,
+        w.last_work_date,
+        r.runs,
+        r.wheel_path_gap,
+        r.device
+    from readings as r
+    asof left join work_days as w using (section_id, survey_date)
+)
+
+select
+    section_id,
+    survey_date,
+    measure,
+    value,
+    construction_no,
+    last_work_date,
+    runs,
+    wheel_path_gap,
+    device,
+    coalesce(if(m.falls_with_wear, -1, 1) * (value - lag(value) over untouched) < 0, false) as improved
+from placed
+left join core.measure as m using (measure)
+window untouched as (partition by section_id, measure, construction_no, last_work_date order by survey_date)
