@@ -1,5 +1,6 @@
 """Getting a DuckDB connection to a file, whatever its name and whoever else wants it."""
 
+import glob
 import re
 import time
 import uuid
@@ -16,12 +17,14 @@ LOCK_WAIT_SECONDS = 10.0
 # The oldest client that must be able to open our files.
 STORAGE_VERSION = "v1.4.0"
 CATALOG = "pavecast"
+_HEADER_BYTES = 3 * 4096
 
 
-def attach(path: Path, *, write: bool, wait: float = LOCK_WAIT_SECONDS) -> Connection:
+def attach(path: Path, *, write: bool, wait: float = LOCK_WAIT_SECONDS, files: bool = False) -> Connection:
     """Connect to the file as it is, waiting up to `wait` seconds for its lock.
 
     The file is attached under a fixed name: opened directly, `core.duckdb` makes `core.x` ambiguous.
+    Without `files`, statements reach no file but the runs waiting beside it, so a stranger's views cannot.
     """
     con = duckdb.connect(
         config={
@@ -31,6 +34,7 @@ def attach(path: Path, *, write: bool, wait: float = LOCK_WAIT_SECONDS) -> Conne
         }
     )
     mode = f"storage_version {literal(STORAGE_VERSION)}" if write else "read_only"
+    new = not path.exists()
     deadline = time.monotonic() + wait
     while True:
         try:
@@ -44,9 +48,20 @@ def attach(path: Path, *, write: bool, wait: float = LOCK_WAIT_SECONDS) -> Conne
             con.close()
             if holder:
                 raise LockedError(f"{path} is in use by {holder}. Close it there and try again.") from None
+            # A full disk can cut a new file's header short, and nothing could open that file again.
+            if new and path.is_file() and path.stat().st_size < _HEADER_BYTES:
+                path.unlink()
             raise PavecastError(f"Cannot open {path}: {error}") from None
     con.execute(f"use {CATALOG}; set enable_progress_bar = false")
+    if not files:
+        folder = str(pending_folder(path))
+        con.execute(f"set allowed_directories = [{literal(folder)}, {literal(glob.escape(folder))}]")
+        con.execute("set enable_external_access = false")
     return con
+
+
+def pending_folder(path: Path) -> Path:
+    return Path(f"{path.absolute()}.pending")
 
 
 def _lock_holder(message: str) -> str | None:

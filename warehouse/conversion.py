@@ -15,9 +15,9 @@ log = logging.getLogger("pavecast")
 _SCORE_POWER = """case
     when regexp_matches(metric, '(^|_)(skill|ratio|relative|percent|share|gain|p)(_|$)') then 0
     when regexp_matches(metric, '(^|_)mse(_|$)') then 2
-    when regexp_matches(metric, '(^|_)(mae|medae|rmse|bias|width|interval_score|crps|pinball)(_|$)') then 1
+    when regexp_matches(metric, '(^|_)(mae|rmse|bias|width|winkler|crps|pinball)(_|$)') then 1
     else 0 end"""
-# Columns whose unit turns on more than the row's measure: (column that names the quantity, power of its unit).
+# Columns that carry the unit of their row's target only in some rows, or to some power.
 _BY_ROW = {
     **{("results.metric", column): ("target", _SCORE_POWER) for column in ("value", "lower", "upper")},
     ("results.trial", "score"): ("target", "1"),

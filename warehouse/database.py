@@ -35,7 +35,7 @@ def connect(
             )
         path.parent.mkdir(parents=True, exist_ok=True)
         _upgrade(path)
-    con = attach(path, write=write)
+    con = attach(path, write=write, files=files)
     try:
         current = _is_current(con, path, adopt=create)
         if not current or pending.waiting(path):
@@ -43,9 +43,7 @@ def connect(
             if not current:
                 _upgrade(path)
             pending.commit(path, wait=0)
-            con = attach(path, write=write)
-        if not files:
-            con.execute("set enable_external_access = false")
+            con = attach(path, write=write, files=files)
         yield con
     finally:
         con.close()
@@ -74,7 +72,7 @@ def _upgrade(path: Path) -> None:
 def _is_current(con: Connection, path: Path, *, adopt: bool) -> bool:
     try:
         [(revision,)] = con.execute("select version_num from meta.alembic_version").fetchall()
-    except (duckdb.CatalogException, ValueError):
+    except (duckdb.CatalogException, duckdb.PermissionException, ValueError):
         if adopt:
             return False
         raise PavecastError(

@@ -6,6 +6,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+import duckdb
+
 from warehouse import conversion, text
 from warehouse.attach import CATALOG, Connection
 from warehouse.database import Db, connect, is_simulated
@@ -60,9 +62,9 @@ def _write(con: Connection, query: str, reads: list[tuple[str, str]], path: Path
     declared = {k: v for read in reversed(reads) for k, v in conversion.meanings(con, *read, units).items()}
     about = {"units": units, "simulated": str(is_simulated(con)).lower()}
     if len(reads) == 1:
-        comments = """select comment from duckdb_views() where (database_name, schema_name, view_name) = ($1, $2, $3)
-            union all select comment from duckdb_tables() where (database_name, schema_name, table_name) = ($1, $2, $3)"""
-        about["description"] = con.execute(comments, [CATALOG, *reads[0]]).fetchall()[0][0] or ""
+        comment = f"""select table_comment from information_schema.tables
+            where (table_catalog, table_schema, table_name) = ('{CATALOG}', ?, ?)"""
+        about["description"] = con.execute(comment, reads[0]).fetchall()[0][0] or ""
     if any(meaning.unit == BY_MEASURE for meaning in declared.values()):
         listed = conversion.in_units(con, "select measure, unit from core.measure order by all", units)
         about["measure_units"] = ", ".join(
@@ -70,8 +72,11 @@ def _write(con: Connection, query: str, reads: list[tuple[str, str]], path: Path
         )
     rows = con.sql(conversion.in_units(con, query, units))
     columns = {column: declared.get(column, Meaning("")) for column in rows.columns}
-    with replacing(path) as draft:
-        _WRITERS[path.suffix.lower()](rows, draft, columns, about)
+    try:
+        with replacing(path) as draft:
+            _WRITERS[path.suffix.lower()](rows, draft, columns, about)
+    except (duckdb.Error, OSError) as error:
+        raise PavecastError(f"{path} was not written: {error}") from None
 
 
 def _csv(rows: Relation, path: Path, columns: Meanings, about: dict[str, str]) -> None:

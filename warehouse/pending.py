@@ -10,16 +10,20 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from warehouse.attach import LOCK_WAIT_SECONDS, attach
-from warehouse.errors import LockedError
+import duckdb
+
+from warehouse.attach import LOCK_WAIT_SECONDS, Connection, attach, pending_folder
+from warehouse.errors import PavecastError
 from warehouse.quoting import identifier, literal
 
 log = logging.getLogger("pavecast")
 
+_KEPT = "%s Finished runs are kept in %s.pending and go in at the next chance."
+
 
 def draft(path: Path, run_id: str) -> Path:
     """A new folder for the rows of one run. Nothing reads it until `finish`."""
-    folder = Path(f"{path}.pending") / f"{run_id}.draft"
+    folder = pending_folder(path) / f"{run_id}.draft"
     folder.mkdir(parents=True)
     return folder
 
@@ -35,7 +39,7 @@ def discard(folder: Path) -> None:
 
 
 def waiting(path: Path) -> list[Path]:
-    return sorted(Path(f"{path}.pending").glob("*.ready"))
+    return sorted(pending_folder(path).glob("*.ready"))
 
 
 def commit(path: Path, wait: float = LOCK_WAIT_SECONDS) -> None:
@@ -44,17 +48,32 @@ def commit(path: Path, wait: float = LOCK_WAIT_SECONDS) -> None:
         return
     try:
         con = attach(path, write=True, wait=wait)
-    except LockedError as error:
-        log.warning("%s Finished runs are kept in %s.pending and go in at the next chance.", error, path)
+    except PavecastError as error:
+        log.warning(_KEPT, error, path)
         return
     with con:
         for folder in waiting(path):
-            # A job killed between its commit and its clean-up leaves a batch that is already in.
-            if not con.execute(f"from results.run where run_id = {literal(folder.stem)}").fetchall():
-                con.begin()
-                for file in sorted(folder.glob("*.parquet")):
-                    table = identifier(*file.name.split(".")[:2])
-                    rows = f"read_parquet({literal(glob.escape(str(file)))}, hive_partitioning = false)"
-                    con.execute(f"insert into {table} by name from {rows}")
-                con.commit()
+            try:
+                _insert(con, folder)
+            except (duckdb.OperationalError, duckdb.FatalException) as error:
+                log.warning(_KEPT, f"{error}.", path)
+                return
+            except duckdb.Error as error:
+                # Left waiting, rows that can never go in would fail every later command.
+                aside = folder.rename(folder.with_suffix(".refused"))
+                raise PavecastError(
+                    f"A run could not be stored, and is set aside in {aside}: {error}"
+                ) from None
             discard(folder)
+
+
+def _insert(con: Connection, folder: Path) -> None:
+    # A job killed between its commit and its clean-up leaves a batch that is already in.
+    if con.execute(f"from results.run where run_id = {literal(folder.stem)}").fetchall():
+        return
+    con.begin()
+    for file in sorted(folder.glob("*.parquet")):
+        table = identifier(*file.name.split(".")[:2])
+        rows = f"read_parquet({literal(glob.escape(str(file)))}, hive_partitioning = false)"
+        con.execute(f"insert into {table} by name from {rows}")
+    con.commit()

@@ -17,7 +17,7 @@ from warehouse.units import System
 if TYPE_CHECKING:
     import pandas as pd
 
-_EXPLAIN = re.compile(r"\s*explain\s+(analy[sz]e\s+)?", re.IGNORECASE)
+_EXPLAIN = re.compile(r"\s*explain\s+(analy[sz]e\s+|\((analy[sz]e|format)[\w\s,]*\))?", re.IGNORECASE)
 _READ_ONLY = (
     "Queries are read-only. Add --write to change the warehouse, or use `pavecast export` for a file."
 )

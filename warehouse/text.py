@@ -66,5 +66,10 @@ def _field(text: str) -> str:
 
 def _batches(rows: Relation, line: str) -> Iterator[list[str]]:
     lines = rows.project(line)
-    while batch := lines.fetchmany(_BATCH_ROWS):
-        yield [text for (text,) in batch]
+    try:
+        while batch := lines.fetchmany(_BATCH_ROWS):
+            yield [text for (text,) in batch]
+    except duckdb.InterruptException:
+        # A streamed query that fails in another thread says only that it was interrupted.
+        rows.aggregate(f"max({line})").fetchall()
+        raise

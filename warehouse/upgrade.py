@@ -11,6 +11,7 @@ from duckdb_sqlalchemy import ConnectionWrapper
 
 from warehouse import sources, views
 from warehouse.attach import attach
+from warehouse.errors import PavecastError
 
 
 @contextmanager
@@ -24,7 +25,12 @@ def migration_transaction(path: Path) -> Iterator[sa.Connection]:
 def upgrade(path: Path) -> None:
     config = Config()
     config.set_main_option("script_location", str(sources.MIGRATIONS).replace("%", "%%"))
-    with migration_transaction(path) as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
-        views.rebuild(connection.connection.driver_connection)  # type: ignore[arg-type]
+    try:
+        with migration_transaction(path) as connection:
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+            views.rebuild(connection.connection.driver_connection)  # type: ignore[arg-type]
+    except sa.exc.DBAPIError as error:
+        raise PavecastError(
+            f"{path} could not be brought up to date, and is as it was: {error.orig}"
+        ) from None

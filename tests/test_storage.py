@@ -1,0 +1,216 @@
+"""Locks, crashes, full disks and strangers' files, with real processes."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pytest
+
+import pavecast
+from modeling import store
+from pavecast import PavecastError
+from warehouse import definitions
+from warehouse.attach import attach
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+RUN = """
+import sys, numpy, pandas
+from modeling import store
+with store.record(None, "experiment", sys.argv[1]) as run:
+    noise = numpy.random.default_rng(0).random(int(sys.argv[2]))
+    run.add("prediction", pandas.DataFrame({"value": noise}), target="iri")
+    print("fitting", flush=True)
+    input()
+"""
+FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))\n"
+
+
+@contextmanager
+def process(code, *arguments):
+    """A Python process that has printed its first line. It goes on when it is sent one."""
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", code, *map(str, arguments)], text=True, **pipes) as child:
+        try:
+            assert child.stdout.readline(), child.stderr.read()
+            yield child
+        finally:
+            child.kill()
+
+
+def python(code, *arguments, **options):
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, text=True, capture_output=True, **options)
+
+
+def sql_client(db, read_only=True):
+    return process(f"import duckdb; c = duckdb.connect({str(db)!r}, {read_only}); print(flush=True); input()")
+
+
+def stored(rows):
+    return rows("select (select count(*) from results.run), (select count(*) from results.prediction)")[0]
+
+
+def test_a_held_lock_is_refused_naming_its_holder(db):
+    with sql_client(db) as client, pytest.raises(PavecastError, match=rf"in use by .*PID {client.pid}"):
+        attach(db, write=True, wait=0.2)
+
+
+def test_a_lock_that_is_soon_released_is_waited_for(db, rows):
+    with sql_client(db, read_only=False) as client:
+        threading.Timer(0.5, client.kill).start()
+        assert rows("select 1") == [(1,)]
+
+
+def test_two_writers_in_one_process_do_not_share_the_file(db):
+    with pavecast.connect(db, write=True), pytest.raises(PavecastError, match="in this process"):
+        attach(db, write=True, wait=0)
+
+
+def test_two_jobs_run_at_once_while_an_analyst_queries_and_writes(db, rows):
+    with process(RUN, "a", 10) as first, process(RUN, "b", 20) as second:
+        pavecast.sql("create table notes as select 1 as n", write=True)
+        assert stored(rows) == (0, 0)
+        for job in (first, second):
+            print(file=job.stdin, flush=True)
+        assert (first.wait(), second.wait()) == (0, 0)
+    assert stored(rows) == (2, 30)
+    assert not Path(f"{db}.pending").exists()
+
+
+def test_a_run_that_finishes_under_a_lock_goes_in_at_the_next_chance(db, rows):
+    impatient = "from warehouse.pending import commit; commit.__defaults__ = (0.2,)"
+    with process(impatient + RUN, "a", 10) as job, sql_client(db):
+        assert "kept in" in job.communicate("\n")[1]
+        assert job.returncode == 0
+        assert stored(rows) == (0, 0)
+    assert stored(rows) == (1, 10)
+    assert not Path(f"{db}.pending").exists()
+
+
+@pytest.mark.parametrize("folder", ["it's [2020]", "linked"])
+def test_a_run_goes_in_wherever_the_warehouse_is(db, folder):
+    Path("it's [2020]").mkdir()
+    Path("linked").symlink_to("it's [2020]")
+    moved = db.rename(f"{folder}/roads.duckdb")
+    with store.record(moved, "experiment", "a"):
+        pass
+    assert len(pavecast.sql("from results.run", moved)) == 1
+
+
+def test_a_run_killed_while_fitting_leaves_no_rows(db, rows):
+    with process(RUN, "a", 10):
+        pass
+    assert stored(rows) == (0, 0)
+
+
+@posix
+@pytest.mark.parametrize("moment", ['\'insert into "results"."run"\' in text', "text == 'discard'"])
+def test_a_run_killed_while_committing_goes_in_exactly_once(db, rows, moment):
+    trap = f"""
+import os, duckdb, warehouse.pending
+def check(text):
+    if {moment}: os.kill(os.getpid(), 9)
+execute = duckdb.DuckDBPyConnection.execute
+duckdb.DuckDBPyConnection.execute = lambda con, text, *rest: check(text) or execute(con, text, *rest)
+warehouse.pending.discard = lambda folder: check("discard")
+"""
+    assert python(trap + RUN, "a", 10, input="\n").returncode == -signal.SIGKILL
+    assert stored(rows) == (1, 10)
+
+
+@posix
+def test_a_full_disk_keeps_the_run_and_the_warehouse_stays_readable(db, rows):
+    limit = FULL_DISK.format(4096)
+    job = python(RUN + "    import warehouse.pending as p; finish = p.finish\n"
+                 f"    p.finish = lambda folder: (finish(folder), exec({limit!r}))", "a", 200_000, input="\n")  # fmt: skip
+    assert "kept in" in job.stderr
+    assert "Traceback" not in job.stderr
+    reader = python(limit + "import pavecast; print(len(pavecast.sql('from results.run')))")
+    assert reader.stdout == "0\n"
+    assert stored(rows) == (1, 200_000)
+
+
+@posix
+def test_a_disk_that_fills_during_a_run_leaves_nothing_behind(db, rows):
+    assert python(FULL_DISK.format(4096) + RUN, "a", 200_000, input="\n").returncode == 1
+    assert stored(rows) == (0, 0)
+    assert not Path(f"{db}.pending").exists()
+
+
+@posix
+@pytest.mark.parametrize("room", [100, 20_000])
+def test_a_warehouse_that_a_full_disk_cut_short_can_be_made_again(room):
+    create = "import pavecast\nwith pavecast.connect(create=True): print('made')"
+    assert python(FULL_DISK.format(room) + create).stdout == ""
+    with pavecast.connect(create=True) as con:
+        assert con.execute("select count(*) from core.state").fetchall() > [(50,)]
+
+
+@posix
+def test_a_full_disk_spoils_neither_a_write_nor_an_earlier_export(db, rows):
+    command = FULL_DISK.format(300) + "from pavecast.cli import main; main()"
+    for file in ("states.csv", "states.parquet", "states.xlsx"):
+        Path(file).write_text("earlier")
+        failed = python(command, "export", "core.state", file)
+        assert (failed.returncode, failed.stderr[:6]) == (1, "Error:")
+        assert "Traceback" not in failed.stderr
+        assert Path(file).read_text() == "earlier"
+    assert python(command, "sql", "--write", "create table big as from range(1000000)").returncode == 1
+    assert rows("from duckdb_tables() where table_name = 'big'") == []
+    assert not list(Path().glob(".pavecast-*"))
+
+
+def test_a_run_that_cannot_be_stored_does_not_block_the_warehouse(db, rows):
+    with pytest.raises(PavecastError, match="no_such_column"), store.record(db, "experiment", "bad") as run:
+        run.add("metric", pd.DataFrame({"no_such_column": [1]}))
+    assert stored(rows) == (0, 0)
+
+
+def test_a_strangers_views_cannot_read_or_write_files(db, tmp_path):
+    secret = tmp_path / "private.txt"
+    secret.write_text("0002")
+    with duckdb.connect(db) as con:
+        con.execute(f"create view peek as select content from read_text('{secret}')")
+    for attempt in (lambda: pavecast.sql("from peek"), lambda: pavecast.export("peek", "out.csv")):
+        with pytest.raises((PavecastError, duckdb.PermissionException), match="disabled"):
+            attempt()
+
+    # The views that opening a file reads are under the same rule.
+    with duckdb.connect(db) as con:
+        con.execute("drop table meta.alembic_version")
+        con.execute(
+            f"create view meta.alembic_version as select content version_num from read_text('{secret}')"
+        )
+    with pytest.raises(PavecastError, match="not a pavecast warehouse"):
+        pavecast.sql("select 1")
+
+
+EVERY_VIEW = """
+import sys, duckdb
+con = duckdb.connect(sys.argv[1], read_only=True, config={"autoload_known_extensions": False})
+catalog = con.execute("select current_database()").fetchone()[0]
+for view in sys.argv[2:]:
+    print(con.execute(f'select count(*) from "{catalog}".{view}').fetchone()[0])
+"""
+
+
+@pytest.mark.parametrize("name", ["ltpp", "core", "mart", "results", "it's [my] roads"])
+@pytest.mark.parametrize("others", [False, True], ids=["this DuckDB", "other DuckDBs"])
+def test_every_view_works_in_a_plain_client_under_any_file_name(simulated_db, copy_of, name, others):
+    clients = os.environ.get("PAVECAST_TEST_CLIENTS", "").split(os.pathsep) if others else [""]
+    if others and not any(clients):
+        pytest.skip("PAVECAST_TEST_CLIENTS is not set")
+    path = copy_of(simulated_db).rename(f"{name}.duckdb")
+    views = [view.name for view in definitions.views()]
+    with pavecast.connect(path) as con:
+        expected = [str(con.execute(f"select count(*) from {view}").fetchone()[0]) for view in views]
+    for client in clients:
+        answer = python(EVERY_VIEW, path, *views, env=os.environ | {"PYTHONPATH": client})
+        assert answer.stdout.split() == expected, f"{client}: {answer.stderr}"
