@@ -135,7 +135,8 @@ def test_only_scores_in_the_targets_unit_are_converted(insert):
 def test_temperatures_take_an_offset_and_degree_days_do_not(db):
     pavecast.sql(
         """create table extra.t as select 100.0 as mean_c, 100.0 as frost;
-        comment on column extra.t.mean_c is 'Mean [degC]'; comment on column extra.t.frost is 'Frost [degC-days]'""",
+        comment on column extra.t.mean_c is 'Mean [degC]';
+        comment on column extra.t.frost is 'Frost [degC-days]'""",
         write=True,
     )
     assert pavecast.sql("from extra.t", units="us").to_dict("records") == [{"mean_f": 212, "frost": 180}]

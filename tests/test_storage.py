@@ -128,8 +128,10 @@ warehouse.pending.discard = lambda folder: check("discard")
 @posix
 def test_a_full_disk_keeps_the_run_and_the_warehouse_stays_readable(db, rows):
     limit = FULL_DISK.format(4096)
-    job = python(RUN + "    import warehouse.pending as p; finish = p.finish\n"
-                 f"    p.finish = lambda folder: (finish(folder), exec({limit!r}))", "a", 200_000, input="\n")  # fmt: skip
+    fill = f"""
+import warehouse.pending as pending; finish = pending.finish
+pending.finish = lambda folder: (finish(folder), exec({limit!r}))"""
+    job = python(fill + RUN, "a", 200_000, input="\n")
     assert "kept in" in job.stderr
     assert "Traceback" not in job.stderr
     reader = python(limit + "import pavecast; print(len(pavecast.sql('from results.run')))")

@@ -31,7 +31,8 @@ def connect(
     if not path.exists():
         if not create:
             raise PavecastError(
-                f"There is no warehouse at {path}. Make one with `pavecast load PATH`, or name yours with --db."
+                f"There is no warehouse at {path}. "
+                "Make one with `pavecast load PATH`, or name yours with --db."
             )
         path.parent.mkdir(parents=True, exist_ok=True)
         _upgrade(path)

@@ -58,7 +58,33 @@ def export(name: str, file: str, units: System, db: str | None) -> None:
     log.info("Wrote %s", file)
 
 
-COMMANDS: list[click.Command] = [
-    sql,
-    export,
-]
+@click.command()
+@click.argument("name", required=False)
+@click.option("--marts", is_flag=True, help="Print only the sections that each mart loses.")
+@options.output_format
+@options.db
+def check(name: str | None, marts: bool, format: str, db: str | None) -> None:
+    """Look for orphans, gaps and suspect values, and count the sections that each mart can use.
+
+    With the NAME of a check, print the rows that it found. CSV and JSON hold one table, by default the checks.
+
+    \b
+    Example:
+      pavecast check
+      pavecast check unexplained_improvement
+    """
+    from pavecast.terminal import deliver, show
+    from warehouse import checks
+
+    if name:
+        deliver(checks.offenders(name), db, format=format)
+        return
+    findings = checks.check(db)
+    show(findings.marts if marts else findings.checks, format)
+    if format == "table" and not marts:
+        click.echo()
+        show(findings.marts)
+        log.info("\nFor the rows that a check found: pavecast check NAME")
+
+
+COMMANDS: list[click.Command] = [check, sql, export]
