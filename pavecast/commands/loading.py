@@ -1,5 +1,48 @@
-"""Commands."""
+"""Commands that bring files into the warehouse."""
+
+from typing import Any
 
 import click
 
-COMMANDS: list[click.Command] = []
+from pavecast.commands import options
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option(
+    "--units",
+    type=click.Choice(["metric", "us"]),
+    help="Units of LTPP tables that come with no Field Reference.  [default: told from the values]",
+)
+@click.option("--mapping", metavar="FILE", help="TOML that says what an agency's columns hold.")
+@click.option("--skip-bad", is_flag=True, help="Load the good rows and keep the others in meta.rejected_row.")
+@click.option(
+    "--dates",
+    type=click.Choice(["mdy", "dmy"]),
+    help="Whether 10/05/1993 has the month or the day first.  [default: told from the other dates]",
+)
+@click.option(
+    "--decimal",
+    type=click.Choice(["point", "comma"]),
+    help="The decimal mark.  [default: told from the other numbers]",
+)
+@options.output_format
+@options.db
+def load(paths: tuple[str, ...], format: str, **settings: Any) -> None:
+    """Load files or folders, creating the warehouse if need be.
+
+    Reads InfoPave zips and workbooks, CSV, Parquet and Access. A load happens wholly or not at all,
+    and a later one wins by key.
+
+    \b
+    Examples:
+      pavecast load Bucket_12345.zip
+      pavecast load surveys/ --mapping agency.toml
+    """
+    import pavecast
+    from pavecast.terminal import show
+
+    show(pavecast.load(*paths, **settings), format)
+
+
+COMMANDS: list[click.Command] = [load]

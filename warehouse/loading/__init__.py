@@ -1,0 +1,9 @@
+"""Files into the warehouse.
+
+`files` finds sheets of rows. `ltpp` or a `mapping` says which table each one feeds. `staging` types and
+checks the cells, `merging` settles the rows against each other and the stored ones, and `ledger` counts them.
+"""
+
+from warehouse.loading.job import load
+
+__all__ = ["load"]

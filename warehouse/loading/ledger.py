@@ -1,0 +1,71 @@
+"""The account of a load: what is kept in `meta`, and what is handed back."""
+
+import logging
+from collections import defaultdict
+from importlib.metadata import version
+
+from warehouse.attach import Connection
+from warehouse.errors import PavecastError
+from warehouse.loading.feeds import Feed
+from warehouse.loading.sheet import Sheet
+from warehouse.quoting import literal
+
+log = logging.getLogger("pavecast")
+
+COUNTS = ["rows_read", "rows_stored", "rows_repeated", "rows_rejected", "values_changed"]
+
+
+def refuse_mixing(con: Connection, sheets: list[Sheet]) -> bool:
+    """Whether the load is simulated. Simulated and real rows never share a warehouse."""
+    kinds = {sheet.simulated: sheet.source for sheet in sheets}
+    for (simulated,) in con.execute("select distinct simulated from meta.load").fetchall():
+        kinds[bool(simulated)] = kinds.get(bool(simulated), "what the warehouse holds")
+    if len(kinds) > 1:
+        raise PavecastError(
+            f"Simulated and real rows cannot share a warehouse: {kinds[True]} is simulated and {kinds[False]} "
+            "is not. Load them into two files, with --db."
+        )
+    return True in kinds
+
+
+def _counts(feed: Feed) -> list[int]:
+    return [feed.read, feed.stored, feed.read - feed.stored - feed.rejected, feed.rejected, feed.changed]
+
+
+def is_news(con: Connection, feeds: list[Feed]) -> bool:
+    """Whether the load changed a row, or rejected any of a file not yet on record."""
+    recorded = con.execute("select sha256 from meta.file where rows_rejected > 0").fetchall()
+    return any(feed.stored or (feed.rejected and (feed.sheet.sha256,) not in recorded) for feed in feeds)
+
+
+def record(con: Connection, feeds: list[Feed], simulated: bool) -> None:
+    [(load_id,)] = con.execute("select coalesce(max(load_id), 0) + 1 from meta.load").fetchall()
+    con.execute(f"""
+        insert into meta.load (load_id, loaded_at, version, simulated, values_changed)
+        values ({load_id}, now()::timestamp, {literal(version("pavecast"))}, {simulated}, {sum(f.changed for f in feeds)})""")
+    rows = ", ".join(
+        f"({literal(f.sheet.source)}, {literal(f.target.name)}, {literal(f.sheet.sha256)}, "
+        f"{literal(f.units) if f.units else 'null'}, {', '.join(map(str, _counts(f)))})"
+        for f in feeds
+    )
+    # Two blocks of a mapping can fill one table from one sheet.
+    con.execute(
+        f"""
+        insert into meta.file (load_id, source, table_name, sha256, units, {", ".join(COUNTS)})
+        select {load_id}, col0, col1, col2, max(col3), sum(col4), sum(col5), sum(col6), sum(col7), sum(col8)
+        from (values {rows}) group by col0, col1, col2"""
+        if rows
+        else ""
+    )
+    con.execute(f"insert into meta.rejected_row by name select {load_id} as load_id, * from rejects")
+
+
+def summary(feeds: list[Feed]) -> list[dict[str, str | int]]:
+    """One row for each table, ours first."""
+    tables = defaultdict(list)
+    for feed in sorted(feeds, key=lambda feed: (feed.target.schema == "extra", feed.target.name)):
+        tables[feed.target.name].append(_counts(feed))
+    return [
+        {"table_name": name, **dict(zip(COUNTS, map(sum, zip(*counts, strict=True)), strict=True))}
+        for name, counts in tables.items()
+    ]

@@ -1,0 +1,91 @@
+"""Reading workbooks, Parquet and Access files."""
+
+import glob
+import logging
+import shutil
+import subprocess
+import uuid
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from warehouse.errors import PavecastError
+from warehouse.loading import delimited
+from warehouse.loading.sheet import HEADER_WITHIN, Sheet, find_header, plain
+from warehouse.quoting import literal
+
+log = logging.getLogger("pavecast")
+# It has something to say about every empty column.
+logging.getLogger("fastexcel").setLevel(logging.ERROR)
+
+UNNAMED = "__UNNAMED__"
+
+
+def workbook(path: Path, source: str, scratch: Path, known: set[str]) -> list[Sheet]:
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(path)
+        return [sheet for name in book.sheet_names if (sheet := _worksheet(book, name, known))]
+    except fastexcel.FastExcelError as error:
+        raise PavecastError(f"Cannot read {source} as a workbook: {str(error).splitlines()[0]}") from None
+
+
+def _worksheet(book: Any, name: str, known: set[str]) -> Sheet | None:
+    import pyarrow as pa
+
+    # A type chosen from only the first rows would turn a late 0101 into 101 and A310 into null.
+    rows = partial(book.load_sheet, name, schema_sample_rows=None)
+    titles, batch = 0, rows(header_row=0).to_arrow()
+    if len({plain(text) for text in batch.schema.names} & known) < 2:
+        head = rows(header_row=None, skip_rows=0, n_rows=HEADER_WITHIN, dtypes="string").to_arrow()
+        if not head.num_rows:
+            return None
+        if titles := find_header([list(row.values()) for row in head.to_pylist()], known):
+            batch = rows(header_row=titles).to_arrow()
+    header = ["" if text.startswith(UNNAMED) else text for text in batch.schema.names]
+    table = pa.Table.from_batches([batch]).rename_columns([f"c{n}" for n in range(len(header))])
+    return Sheet(name, header, table, partial(count, titles + 2))
+
+
+def parquet(path: Path, source: str, scratch: Path, known: set[str]) -> list[Sheet]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with path.open("rb") as file:
+            footer = pq.read_metadata(file)
+    except (pa.ArrowException, OSError) as error:
+        raise PavecastError(f"Cannot read {source} as Parquet: {error}") from None
+    data = f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
+    simulated = (footer.metadata or {}).get(b"pavecast_simulated") == b"true"
+    return [Sheet("", footer.schema.to_arrow_schema().names, data, partial(count, 1), simulated=simulated)]
+
+
+def access(path: Path, source: str, scratch: Path, known: set[str]) -> list[Sheet]:
+    if not shutil.which("mdb-export"):
+        raise PavecastError(
+            f"Reading {source} needs mdbtools. Install it with `sudo apt install mdbtools` or "
+            "`brew install mdbtools`; on Windows, use WSL or export the tables from Access as CSV."
+        )
+
+    def run(output: Any, *command: object) -> bytes:
+        done = subprocess.run([str(part) for part in command], stdout=output, stderr=subprocess.PIPE)
+        if done.returncode:
+            reason = done.stderr.decode(errors="replace").strip()
+            raise PavecastError(f"Cannot read {source} as an Access database: {reason}")
+        return done.stdout
+
+    sheets = []
+    for name in run(subprocess.PIPE, "mdb-tables", "-1", path).decode().splitlines():
+        copy = scratch / f"{uuid.uuid4().hex}.csv"
+        with copy.open("wb") as file:
+            # Left to itself, mdb-export writes years with two digits and binary cells raw.
+            run(
+                file, "mdb-export", "-D", "%Y-%m-%d", "-T", "%Y-%m-%d %H:%M:%S", "-b", "hex", "--", path, name
+            )
+        for sheet in delimited.read(copy, f"{source}/{name}", scratch, known, delimiter=","):
+            sheet.name = name
+            sheets.append(sheet)
+    return sheets
