@@ -1,5 +1,7 @@
 """Running independent tasks on local cores or on a Dask cluster."""
 
+import logging
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,34 +16,44 @@ from warehouse.errors import PavecastError
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+log = logging.getLogger("pavecast")
+
 CONNECT_SECONDS = 10
+PROGRESS_SECONDS = 8
 _place: ContextVar[Literal["cores", "cluster", "task"]] = ContextVar("place", default="cores")
 
 
-def each(function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
-    """`[function(task) for task in tasks]`, side by side. A call from within a task runs in turn."""
-    if _place.get() == "task":
+def each(function: Callable[[Task], Result], tasks: Iterable[Task], label: str | None = None) -> list[Result]:
+    """`[function(task) for task in tasks]`, side by side, with progress logged under a `label`.
+
+    A call from within a task runs in turn.
+    """
+    tasks = list(tasks)
+    if _place.get() == "task" or not tasks:
         return [function(task) for task in tasks]
     if _place.get() == "cluster":
         # joblib parks large arguments on one worker, where they die with it. Bound into the call, they
         # stay with the scheduler, which hands them to another worker.
-        return Parallel(batch_size=1, pre_dispatch="all")(
-            delayed(partial(_as_task, function, task))() for task in tasks
+        calls = (delayed(partial(_as_task, function, task))() for task in tasks)
+        return _gather(
+            Parallel(batch_size=1, pre_dispatch="all", return_as="generator")(calls), len(tasks), label
         )
     pools = ThreadpoolController()
+    openmp = pools.select(user_api="openmp")
 
     def on_one_thread(task: Task) -> Result:
-        with pools.limit(limits=1, user_api="openmp"):
+        with openmp.limit(limits=1):
             return _as_task(function, task)
 
     # OpenMP's limit belongs to a thread, and that of BLAS to the process.
     with pools.limit(limits=1, user_api="blas"):
-        return Parallel(n_jobs=-1, backend="threading")(delayed(on_one_thread)(task) for task in tasks)
+        threads = Parallel(n_jobs=-1, backend="threading", return_as="generator")
+        return _gather(threads(delayed(on_one_thread)(task) for task in tasks), len(tasks), label)
 
 
 @contextmanager
 def cluster(address: str | None) -> Iterator[None]:
-    """Within the block, run folds, searches and batches on the Dask scheduler at `address`, if one is given."""
+    """Within the block, run folds, trials and batches on the Dask scheduler at `address`, if any."""
     if address is None:
         yield
         return
@@ -63,6 +75,16 @@ def cluster(address: str | None) -> Iterator[None]:
                 f"The cluster has no worker. Start one with `dask worker {address}`."
             ) from None
         yield
+
+
+def _gather(results: Iterable[Result], total: int, label: str | None) -> list[Result]:
+    gathered, logged = [], time.monotonic()
+    for result in results:
+        gathered.append(result)
+        if label and time.monotonic() - logged > PROGRESS_SECONDS:
+            log.info("%s: %d of %d", label, len(gathered), total)
+            logged = time.monotonic()
+    return gathered
 
 
 def _as_task(function: Callable[[Task], Result], task: Task) -> Result:

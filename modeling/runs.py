@@ -1,0 +1,163 @@
+"""Listing, showing, comparing, choosing and removing runs."""
+
+import json
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from warehouse.attach import Connection
+from warehouse.database import Db, connect
+from warehouse.errors import PavecastError
+from warehouse.quoting import identifier
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A run and its tables by title. The first table is the headline."""
+
+    run_id: str
+    tables: dict[str, pd.DataFrame]
+    simulated: bool = False
+
+    def __repr__(self) -> str:
+        shown = (
+            f"{title}\n{table.to_string(index=False, max_rows=60)}"
+            for title, table in self.tables.items()
+            if title != "settings"
+        )
+        return "\n\n".join([f"Run {self.run_id}{' on simulated data' if self.simulated else ''}", *shown])
+
+
+def runs(db: Db = None) -> pd.DataFrame:
+    """Every run, newest first. `in_use` marks the forecasters that `forecast` takes."""
+    with connect(db) as con:
+        return con.execute(
+            "select run_id, name, kind, target, date_trunc('second', started_at) as started_at, seconds, "
+            "input_rows, simulated, run_id in (select run_id from results.chosen_run) as in_use "
+            "from results.run order by run.started_at desc"
+        ).df()
+
+
+def show_run(run_id: str, db: Db = None) -> Outcome:
+    """A run's scores, the tables of its study, and its settings."""
+    with connect(db) as con:
+        run_id = find_run(con, run_id)
+        [(name, kind)] = con.execute(
+            "select name, kind from results.run where run_id = ?", [run_id]
+        ).fetchall()
+        query = "select name from meta.definition where starts_with(name, ?) order by name"
+        papers = con.execute(query, [f"results.{name}_"]).fetchall() if kind == "study" else []
+        settings = _settings(con, [run_id]).set_axis(["setting", "value"], axis=1)
+    views = ["results.score", "results.interval_score", *(view for (view,) in papers), "results.note"]
+    found = outcome(db, run_id, views)
+    return replace(found, tables=found.tables | {"settings": settings})
+
+
+def compare_runs(run_ids: Sequence[str], db: Db = None) -> Outcome:
+    """The runs' scores together, and the settings in which they differ.
+
+    `same_rows` tells whether a run was tested on the same outcomes in the same folds as the first run.
+    """
+    if isinstance(run_ids, str) or len(run_ids) < 2:
+        raise PavecastError("Comparing takes two runs or more. `pavecast runs` lists them.")
+    with connect(db) as con:
+        ids = list(dict.fromkeys(find_run(con, run_id) for run_id in run_ids))
+        scores = con.execute(
+            """
+            with tested as (
+                select run_id, target, model, validation,
+                    sum(hash(section_id, site_id, origin_date, target_date, actual, fold)) as fingerprint
+                from results.prediction where run_id in $ids group by all
+            )
+            select run_id, run.name, score.* exclude (run_id), coalesce(
+                tested.fingerprint in (select fingerprint from tested where run_id = $ids[1]), false
+            ) as same_rows
+            from results.score as score
+            inner join (select run_id, name from results.run) as run using (run_id)
+            left join tested using (run_id, target, model, validation)
+            where run_id in $ids
+            order by target, model in ('mean', 'last_value'), model, list_position($ids, run_id), validation desc
+            """,
+            {"ids": ids},
+        ).df()
+        settings = _settings(con, ids)
+        differing = settings[settings[ids].nunique(axis=1, dropna=False) > 1]
+        return Outcome(
+            ids[0], {"results.score": scores, "settings that differ": differing}, _simulated(con, ids)
+        )
+
+
+def choose_run(run_id: str, db: Db = None) -> str:
+    """Make `forecast` use this forecaster from now on. Returns its id."""
+    from modeling import store
+
+    with connect(db) as con:
+        run_id = find_run(con, run_id)
+        [(kind,)] = con.execute("select kind from results.run where run_id = ?", [run_id]).fetchall()
+    if kind != "train":
+        raise PavecastError(f"Run {run_id} is of kind {kind}. Choose a forecaster, made by `train`.")
+    store.choose(db, run_id)
+    return run_id
+
+
+def remove_runs(run_ids: str | Sequence[str], db: Db = None) -> None:
+    """Delete runs by id, with the forecasts made from them. If one id is unknown, nothing is deleted."""
+    from modeling import store
+
+    with connect(db) as con:
+        ids = [
+            find_run(con, one, by_name=False) for one in ([run_ids] if isinstance(run_ids, str) else run_ids)
+        ]
+    store.remove(db, ids)
+
+
+def outcome(db: Db, run_id: str, views: Sequence[str]) -> Outcome:
+    """The run's rows in each of the views that has any."""
+    with connect(db) as con:
+        query = "select * exclude (run_id) from {} where run_id = ?"
+        tables = {
+            view: con.execute(query.format(identifier(*view.split("."))), [run_id]).df() for view in views
+        }
+        return Outcome(
+            run_id, {view: rows for view, rows in tables.items() if len(rows)}, _simulated(con, [run_id])
+        )
+
+
+def find_run(con: Connection, run: str, *, by_name: bool = True) -> str:
+    """The run of this id, else the newest of this name; a forecaster goes before its forecasts."""
+    found = con.execute(
+        "select run_id from results.run where run_id = $1 or (name = $1 and $2) "
+        "order by run_id = $1 desc, kind = 'forecast', started_at desc limit 1",
+        [run, by_name],
+    ).fetchall()
+    if not found:
+        raise PavecastError(
+            f"There is no run with the {'id or name' if by_name else 'id'} {run!r}. See `pavecast runs`."
+        )
+    return found[0][0]
+
+
+def _simulated(con: Connection, run_ids: list[str]) -> bool:
+    return bool(
+        con.execute("select 1 from results.run where simulated and run_id in ?", [run_ids]).fetchall()
+    )
+
+
+def _settings(con: Connection, run_ids: list[str]) -> pd.DataFrame:
+    """A row for each setting, a column for each run."""
+    columns = {}
+    for run_id in run_ids:
+        run = (
+            con.execute("select * exclude (run_id) from results.run where run_id = ?", [run_id]).df().iloc[0]
+        )
+        flat = run.drop(["settings", "versions"]).dropna().to_dict()
+        flat |= pd.json_normalize([json.loads(run["settings"] or "{}")], sep=" ").to_dict("records")[0]
+        flat |= {f"{name} version": version for name, version in json.loads(run["versions"] or "{}").items()}
+        columns[run_id] = {
+            name: textwrap.fill(", ".join(map(str, value)) if isinstance(value, list) else str(value))
+            for name, value in flat.items()
+            if value not in (None, [])
+        }
+    return pd.DataFrame(columns).rename_axis("setting").reset_index()

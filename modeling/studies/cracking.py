@@ -1,0 +1,153 @@
+"""The cracking study: wheel-path cracking and the age at which it starts, from three tuned ensembles."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+from optuna.distributions import CategoricalDistribution as Choice
+from optuna.distributions import FloatDistribution as Real
+from optuna.distributions import IntDistribution as Whole
+
+from modeling.runs import Outcome, outcome
+from modeling.store import record
+from modeling.workbench.bench import Bench
+from modeling.workbench.candidates import Candidate, describe
+from modeling.workbench.dataset import fetch
+from modeling.workbench.learners import LEARNERS
+from modeling.workbench.tuning import FORESTS, Search
+from warehouse.database import Db
+from warehouse.errors import PavecastError
+
+SOUTH = ("Alabama", "Arkansas", "Florida", "Georgia", "Louisiana", "Mississippi", "New Mexico", "Oklahoma",
+         "South Carolina", "Tennessee", "Texas")  # fmt: skip
+TARGETS = ("wheel_path_cracking", "crack_initiation_age")
+MATERIALS = ("base_material", "subgrade_material")
+FEATURES = (
+    "construction_no",
+    "layer_count",
+    *(f"{role}_thickness_mm" for role in ("overlay", "surface", "binder", "base", "subbase")),
+    *MATERIALS,
+    *(
+        f"{role}_{mix}_pct"
+        for mix in ("air_voids", "vma", "vfa")
+        for role in ("overlay", "surface", "binder")
+    ),
+    "density_kg_m3",
+    "laydown_temperature_c",
+    "temperature_c",
+    "precipitation_mm",
+    "freeze_thaw_days",
+    "esal",
+    "age_years",
+)
+NOTES = (
+    "`rows` scores higher than `sites` because random rows leave other surveys of each test section "
+    "among the training rows, so the model can recall a road instead of predicting one.",
+    "crack_initiation_age is retrospective: it leaves out periods that never cracked and uses inputs from "
+    "after the first crack. To forecast onset, use `pavecast train crack-onset`.",
+)
+
+
+def run(
+    db: Db = None,
+    *,
+    states: Sequence[str] = SOUTH,
+    construction_numbers: Sequence[int] = (1, 2, 3),
+    targets: Sequence[str] = TARGETS,
+    features: Sequence[str] = FEATURES,
+    models: Sequence[Candidate] | None = None,
+    validations: Sequence[str] = ("sites", "rows"),
+    folds: int = 5,
+    full: bool = False,
+    seed: int = 0,
+) -> Outcome:
+    """`states` may be "all". `models` replaces `ensembles(full)`. Five folds give the paper's 80/20 split."""
+    states = [states] if isinstance(states, str) else states or SOUTH
+    rows, models = surveys(db, states, construction_numbers), models or ensembles(full)
+    settings = {"states": states, "construction_numbers": construction_numbers, "features": features}
+    settings |= {"validation": validations, "folds": folds, "full": full, **describe(models)}
+    with record(db, "study", "cracking", seed=seed, settings=settings) as recorder:
+        for target in targets:
+            bench = Bench(
+                recorder, rows, target, features, validations=validations, folds=folds, screen=True, seed=seed
+            )
+            bench.report_gaps()
+            bench.compare(models)
+            for name, model in bench.keep(models).items():
+                bench.explain(name, model, shap=model.learner.name == "xgboost")
+                if set(features) > set(MATERIALS):
+                    bench.ablate(name, MATERIALS, f"{name}/no_materials")
+        recorder.add(
+            "finding", _initiation_by_material(rows), target=TARGETS[1], topic="initiation by material"
+        )
+        recorder.add("finding", pd.DataFrame({"note": NOTES}), topic="note")
+
+    views = ["performance", "importance", "material_gain"]
+    found = outcome(db, recorder.run_id, [*(f"results.cracking_{view}" for view in views), "results.note"])
+    scores = found.tables["results.cracking_performance"].query("slice == 'test'")
+    found.tables["results.cracking_performance"] = scores.filter(
+        regex="^(target|learner|search|r2|mae|unit)"
+    ).reset_index(drop=True)
+    return found
+
+
+def surveys(
+    db: Db = None, states: Sequence[str] = SOUTH, construction_numbers: Sequence[int] = (1, 2, 3)
+) -> pd.DataFrame:
+    """The study's rows of mart.cracking_survey."""
+    wanted = [state.lower() for state in states]
+    known = {"all", *fetch("select lower(state) as state from core.state", db=db)["state"]}
+    if unknown := [state for state in states if state.lower() not in known]:
+        raise PavecastError(f"There is no state {unknown[0]!r}. Give a name from core.state, or all.")
+    return fetch(
+        "from mart.cracking_survey where ('all' in $1 or lower(state) in $1) and construction_no in $2",
+        [wanted, list(construction_numbers)],
+        db,
+    )
+
+
+def ensembles(full: bool = False) -> list[Candidate]:
+    """With `full`, the paper's budget over ranges that span its settings; else fewer trees and trials."""
+    forest = {
+        "min_samples_split": Whole(2, 8),
+        "max_features": Choice(["log2", "sqrt", 0.33]),
+        "max_depth": Whole(12, 50),
+        "min_samples_leaf": Whole(1, 3, log=True),
+    }
+    booster = {
+        "max_depth": Whole(6, 25) if full else Whole(4, 12),
+        "min_child_weight": Whole(3, 12),
+        "learning_rate": Real(0.005, 0.02, log=True) if full else Real(0.05, 0.12, log=True),
+        "subsample": Real(0.6, 0.9),
+        "colsample_bytree": Real(0.6, 0.95),
+        # The paper's 0.93 to 1.2 is in squared units of the target: 10 to 13 for cracking in ours.
+        "gamma": Real(0.1, 15, log=True),
+        "n_estimators": Whole(1000, 3000, step=50) if full else Whole(100, 200, step=10),
+    }
+    if full:
+        forest["n_estimators"] = Whole(1000, 2000, step=100)
+    budgets = {"random_forest": (80, 38), "extra_trees": (135, 28), "xgboost": (300, 30)}
+    found = []
+    for name, (grid, guided) in budgets.items():
+        space, params = (
+            (forest, {"bootstrap": False, "n_estimators": 60}) if name in FORESTS else (booster, {})
+        )
+        searches = [Search("random", 500, 5), Search("narrow_grid", grid, 5), Search("bayesian", guided, 10)]
+        quick = [Search("random", 5), Search("narrow_grid", 4), Search("bayesian", 7)]
+        found.append(
+            Candidate(name, replace(LEARNERS[name], params=params, space=space), searches if full else quick)
+        )
+    return found
+
+
+def _initiation_by_material(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each period counts once, however often it was surveyed."""
+    periods = rows.drop_duplicates(["section_id", "construction_no"]).fillna(
+        dict.fromkeys(MATERIALS, "unknown")
+    )
+    groups = periods.groupby(list(MATERIALS))
+    found = groups["crack_initiation_age"].describe()[["count", "mean", "25%", "50%", "75%"]]
+    found = found.assign(
+        periods=groups.size(), cracked_at_first_survey=groups["cracked_at_first_survey"].sum()
+    )
+    return found.astype(float).stack().rename_axis(["item", "detail", "quantity"]).reset_index(name="value")

@@ -1,0 +1,90 @@
+"""Reading the rows of a mart or a user's view, and checking that they can be modelled."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from warehouse.database import Db, connect
+from warehouse.errors import PavecastError
+from warehouse.quoting import identifier
+
+MAX_ROWS = 2_000_000
+MIN_ROWS = 20
+# Columns that mean something to the workbench wherever they appear.
+KEYS = ("section_id", "site_id", "survey_date", "origin_date", "target_date", "origin_value")
+
+
+def read(
+    view: str, columns: Sequence[str] | None = None, where: str | None = None, db: Db = None
+) -> pd.DataFrame:
+    """The keys and `columns` of a table or view, under a SQL condition."""
+    source = f"from {identifier(*view.split('.'))} where ({where or 'true'}\n)"
+    if columns is None:
+        return fetch(source, db=db)
+    present = list(fetch(f"{source} limit 0", db=db))
+    require(present, columns)
+    return fetch(f"select {', '.join(map(identifier, with_keys(present, columns)))} {source}", db=db)
+
+
+def fetch(query: str, params: Sequence[object] = (), db: Db = None) -> pd.DataFrame:
+    """A query's rows, in an order that depends only on their values."""
+    with connect(db) as con:
+        try:
+            rows = con.execute(f"from (from ({query}) limit {MAX_ROWS + 1}) order by all", params).df()
+        except duckdb.Error as error:
+            raise PavecastError(f"Cannot read the rows. {error}") from None
+    if len(rows) > MAX_ROWS:
+        raise PavecastError(f"The workbench takes at most {MAX_ROWS:,} rows. Select fewer.")
+    return rows
+
+
+def with_keys(present: Iterable[str], columns: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys([*(key for key in KEYS if key in present), *columns]))
+
+
+def with_sites(rows: pd.DataFrame, db: Db = None) -> pd.DataFrame:
+    """Rows that name no site take their section's. Sites that are guessed would flatter every score."""
+    if "site_id" in rows:
+        return rows
+    if "section_id" not in rows:
+        raise PavecastError("The rows have no section_id or site_id, so no site can be held out. Add one.")
+    with connect(db) as con:
+        sites = dict(con.execute("select section_id, site_id from core.section").fetchall())
+    return rows.assign(site_id=rows["section_id"].map(sites))
+
+
+def require(present: Iterable[str], columns: Iterable[str]) -> None:
+    present = list(present)
+    for name in columns:
+        if name not in present:
+            close = difflib.get_close_matches(name, map(str, present)) or map(str, present)
+            raise PavecastError(f"The rows have no column {name!r}. Choose from {', '.join(close)}.")
+
+
+def usable(rows: pd.DataFrame, target: str, features: Sequence[str]) -> pd.DataFrame:
+    """The rows that have a target, numbered from 0."""
+    require(rows.columns, ["site_id", target, *features])
+    if not features or target in features or len(set(features)) < len(features):
+        raise PavecastError(f"The features of {target} must be other columns, each named once. List some.")
+    if dates := list(rows[list(features)].select_dtypes(["datetime", "datetimetz", "timedelta"])):
+        raise PavecastError(
+            f"{dates[0]} is a date or a duration. Turn it into a number, such as an age in years."
+        )
+    if len(rows) and not pd.api.types.is_numeric_dtype(rows[target]):
+        raise PavecastError(f"The target {target} is not a number. Choose a numeric column.")
+    rows = rows[np.isfinite(rows[target].to_numpy(dtype=float, na_value=np.nan))].reset_index(drop=True)
+    if len(rows) < MIN_ROWS:
+        raise PavecastError(
+            f"Only {len(rows)} rows have a value of {target}, and {MIN_ROWS} are needed. "
+            "Load more data, or widen the selection; `pavecast check` shows where sections are lost."
+        )
+    if lost := rows["site_id"].isna().sum():
+        raise PavecastError(
+            f"{lost} rows have no site. Give them a site_id, or the section_id of a loaded section."
+        )
+    if "target_date" not in rows and "survey_date" in rows:
+        rows["target_date"] = rows["survey_date"]
+    return rows

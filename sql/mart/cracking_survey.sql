@@ -1,0 +1,158 @@
+-- One row per LTPP distress survey: wheel-path cracking, with the structure, mix, climate and traffic of its
+-- period. Age, climate and traffic run from the period's start to the survey, never to the first crack. The
+-- first period starts at entry to the study, so its age is below surface_age_years. A gap in climate or
+-- traffic is filled at the rate of the rest. Initiation age is only bracketed by surveys, repeats on each of
+-- a period's rows and is null if it never cracked: it describes the past and forecasts nothing.
+--
+--   wheel_path_cracking [m/100m2]: Cracked length of the wheel paths per 100 m2 of lane
+--   crack_initiation_age [years]: Age at the period's first survey with wheel-path cracking
+--   cracked_at_first_survey: Whether the period was already cracked when first surveyed
+--   age_years [years]: Time since the period began
+--   surface_age_years [years]: Time since the surface was laid
+--   overlay_thickness_mm [mm]: Overlays
+--   surface_thickness_mm [mm]: Original surface layer
+--   binder_thickness_mm [mm]: Binder course
+--   base_thickness_mm [mm]: Base layers
+--   subbase_thickness_mm [mm]: Subbase layers
+--   base_material: Material of the top base layer
+--   subgrade_material: fine-grained or coarse-grained; rock counts as coarse
+--   overlay_air_voids_pct [%]: Air voids in the wheel path, mean of the overlays
+--   surface_air_voids_pct [%]: Air voids in the wheel path of the original surface
+--   binder_air_voids_pct [%]: Air voids in the wheel path of the binder course
+--   overlay_vma_pct [%]: Voids in the mineral aggregate, mean of the overlays
+--   surface_vma_pct [%]: Voids in the mineral aggregate of the original surface
+--   binder_vma_pct [%]: Voids in the mineral aggregate of the binder course
+--   overlay_vfa_pct [%]: Voids filled with asphalt, mean of the overlays
+--   surface_vfa_pct [%]: Voids filled with asphalt in the original surface
+--   binder_vfa_pct [%]: Voids filled with asphalt in the binder course
+--   density_kg_m3 [kg/m3]: Density of the highest tested overlay or original surface; from BSG if unmeasured
+--   laydown_temperature_c [degC]: Laydown temperature of the highest overlay or original surface that has one
+--   temperature_c [degC]: Mean air temperature since the period's previous survey, else since its start
+--   precipitation_mm [mm]: Precipitation since the period began
+--   freeze_thaw_days [days]: Days that crossed freezing since the period began
+--   esal [ESAL]: Equivalent single axle loads since the period began
+with surveys as (
+    select
+        s.section_id,
+        d.survey_date,
+        p.construction_no,
+        p.start_date,
+        p.surface_date,
+        p.layer_count,
+        100 * d.wp_length_cracked / (152.4 * d.survey_width) as wheel_path_cracking,
+        d.survey_date - p.start_date as days,
+        coalesce(lag(d.survey_date) over period, p.start_date) as previous_date
+    from ltpp.mon_dis_ac_rev as d
+    inner join core.ltpp_section as s using (state_code, shrp_id)
+    inner join core.period as p on s.section_id = p.section_id and d.construction_no = p.construction_no
+    where d.wp_length_cracked is not null and d.survey_width > 0 and d.survey_date >= p.start_date
+    window period as (partition by s.section_id, p.construction_no order by d.survey_date)
+),
+
+structure as (
+    select
+        section_id,
+        construction_no,
+        coalesce(sum(thickness_mm) filter (where role = 'overlay'), 0) as overlay_thickness_mm,
+        coalesce(sum(thickness_mm) filter (where role = 'original surface'), 0) as surface_thickness_mm,
+        coalesce(sum(thickness_mm) filter (where role = 'binder course'), 0) as binder_thickness_mm,
+        coalesce(sum(thickness_mm) filter (where role = 'base'), 0) as base_thickness_mm,
+        coalesce(sum(thickness_mm) filter (where role = 'subbase'), 0) as subbase_thickness_mm,
+        arg_max(material_code, layer_no) filter (where role = 'base') as base_code,
+        min(material_code) filter (where role = 'subgrade') as subgrade_code,
+        avg(air_voids_pct) filter (where role = 'overlay') as overlay_air_voids_pct,
+        avg(air_voids_pct) filter (where role = 'original surface') as surface_air_voids_pct,
+        avg(air_voids_pct) filter (where role = 'binder course') as binder_air_voids_pct,
+        avg(vma_pct) filter (where role = 'overlay') as overlay_vma_pct,
+        avg(vma_pct) filter (where role = 'original surface') as surface_vma_pct,
+        avg(vma_pct) filter (where role = 'binder course') as binder_vma_pct,
+        avg(vfa_pct) filter (where role = 'overlay') as overlay_vfa_pct,
+        avg(vfa_pct) filter (where role = 'original surface') as surface_vfa_pct,
+        avg(vfa_pct) filter (where role = 'binder course') as binder_vfa_pct,
+        arg_max(density_kg_m3, layer_no) filter (where role in ('overlay', 'original surface')) as density_kg_m3,
+        arg_max(laydown_temperature_c, layer_no) filter (where role in ('overlay', 'original surface'))
+            as laydown_temperature_c
+    from core.layer
+    group by section_id, construction_no
+),
+
+-- Deliveries differ in whether they spell a code out, and one material must not become two.
+materials as (
+    select matl_code as base_code, min(matl_code_exp) as material from ltpp.tst_l05b group by matl_code
+),
+
+months as (
+    select section_id, year, month, temperature_c, precipitation_mm, freeze_thaw_days
+    from core.climate_month
+    semi join surveys using (section_id)
+),
+
+spells as (
+    select section_id, make_date(year, month, 1) as first_day, last_day(first_day) + 1 as next_day,
+        temperature_c, precipitation_mm, freeze_thaw_days, null::double as esal
+    from months
+    union all by name
+    select section_id, make_date(year, 1, 1) as first_day, make_date(year + 1, 1, 1) as next_day,
+        temperature_c, precipitation_mm, freeze_thaw_days
+    from core.climate_year
+    anti join months using (section_id, year)
+    union all by name
+    select section_id, make_date(year, 1, 1) as first_day, make_date(year + 1, 1, 1) as next_day, esal
+    from core.traffic_year
+),
+
+overlap as (
+    select
+        spells.*,
+        surveys.survey_date,
+        spells.next_day - spells.first_day as spell_days,
+        -- A survey on the period's first day has no days behind it, and still gets that day's weather.
+        greatest(least(spells.next_day, surveys.survey_date) - greatest(spells.first_day, surveys.start_date), 1e-9)
+            as shared_days,
+        case when spells.next_day > surveys.previous_date then greatest(
+            least(spells.next_day, surveys.survey_date) - greatest(spells.first_day, surveys.previous_date), 1e-9
+        ) end as recent_days
+    from surveys
+    inner join spells using (section_id)
+    where spells.next_day > surveys.start_date and spells.first_day <= surveys.survey_date
+),
+
+daily as (
+    select
+        section_id,
+        survey_date,
+        weighted_avg(temperature_c, recent_days) as temperature_c,
+        weighted_avg(precipitation_mm / spell_days, shared_days) as precipitation_mm,
+        weighted_avg(freeze_thaw_days / spell_days, shared_days) as freeze_thaw_days,
+        weighted_avg(esal / spell_days, shared_days) as esal
+    from overlap
+    group by section_id, survey_date
+)
+
+select
+    section_id,
+    sections.site_id,
+    sections.state,
+    surveys.survey_date as survey_date,
+    construction_no,
+    surveys.wheel_path_cracking,
+    min(if(surveys.wheel_path_cracking > 0, surveys.days / 365.25, null)) over period as crack_initiation_age,
+    arg_min(surveys.wheel_path_cracking, surveys.survey_date) over period > 0 as cracked_at_first_survey,
+    surveys.days / 365.25 as age_years,
+    (surveys.survey_date - surveys.surface_date) / 365.25 as surface_age_years,
+    surveys.layer_count,
+    -- Sums are rounded so that the order in which threads add them cannot change a model.
+    round(columns(structure.* exclude (section_id, construction_no, base_code, subgrade_code)), 4),
+    coalesce(materials.material, 'code ' || structure.base_code) as base_material,
+    case structure.subgrade_code // 100 when 1 then 'fine-grained' when 2 then 'coarse-grained' end
+        as subgrade_material,
+    round(daily.temperature_c, 4) as temperature_c,
+    round(daily.precipitation_mm * surveys.days, 2) as precipitation_mm,
+    round(daily.freeze_thaw_days * surveys.days, 3) as freeze_thaw_days,
+    round(daily.esal * surveys.days, 2) as esal
+from surveys
+inner join core.section as sections using (section_id)
+left join structure using (section_id, construction_no)
+left join materials using (base_code)
+left join daily using (section_id, survey_date)
+window period as (partition by section_id, construction_no)
