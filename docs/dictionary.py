@@ -41,9 +41,9 @@ OPENING = """# Data dictionary
 
 <!-- Written by `python docs/dictionary.py`. Edit the declarations, not this page. -->
 
-Every table, view and column. The warehouse holds the same text as comments, which any SQL client can read from
-`duckdb_columns()`. Values are stored in metric units; the unit *by measure* is that of the row's measure or
-target, listed in `core.measure`. Key columns are bold.
+Every table, view and column. The warehouse holds the same text as comments, which any SQL client can read
+from `duckdb_columns()`. Values are stored in metric units; the unit *by measure* is that of the row's measure
+or target, listed in `core.measure`. Key columns are bold.
 """
 
 Columns = dict[str, tuple[str, Meaning]]
@@ -52,7 +52,8 @@ Columns = dict[str, tuple[str, Meaning]]
 def page() -> str:
     with tempfile.TemporaryDirectory() as folder, connect(Path(folder) / "w.duckdb", create=True) as con:
         found = con.execute("""
-            select schema_name, schema_name || '.' || c.table_name, table_comment, column_name, data_type, comment
+            select schema_name, schema_name || '.' || c.table_name, table_comment,
+                column_name, data_type, comment
             from duckdb_columns() as c
             join information_schema.tables as t on (schema_name, c.table_name) = (table_schema, t.table_name)
             where not internal and c.table_name != 'alembic_version'

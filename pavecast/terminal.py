@@ -93,17 +93,5 @@ def _table(rows: Relation) -> list[str]:
 
 
 def _cells(values: list[Any]) -> list[str]:
-    """Floats share as many decimals as give a typical one four digits. Text cannot steer the terminal."""
-    floats = [value for value in values if isinstance(value, float) and math.isfinite(value)]
-    sizes = sorted(abs(value) for value in floats if value) or [1.0]
-    decimals = min(max(3 - math.floor(math.log10(sizes[len(sizes) // 4])), 2), 6)
-    while decimals and all(round(value, decimals) == round(value, decimals - 1) for value in floats):
-        decimals -= 1
-
-    def cell(value: Any) -> str:
-        if isinstance(value, float):
-            extreme = abs(value) >= 1e15 or 0 < abs(value) < 0.5 * 10**-decimals
-            return f"{value:.3g}" if extreme else f"{value:.{decimals}f}"
-        return "" if value is None else _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(value))
-
-    return [cell(value) for value in values]
+    """Control characters are spelt out, so that text in the data cannot steer the terminal."""
+    return [_CONTROL.sub(lambda found: repr(found[0])[1:-1], cell) for cell in text.spell_numbers(values)]

@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,8 @@ from click.testing import CliRunner
 import pavecast
 from pavecast import PavecastError, cli
 from pavecast.terminal import deliver, show
+from warehouse.definitions import Meaning
+from warehouse.units import US_UNITS
 
 NAMES = ["0101", "=1+2", "-5", 'a,"b"\nc', "@x", "Rivière"]
 
@@ -198,3 +201,10 @@ def test_an_export_never_replaces_a_warehouse(db):
 def test_a_mistyped_name_gets_a_suggestion(db):
     with pytest.raises(PavecastError, match=r"Did you mean core\.state"):
         pavecast.export("state", "out.csv")
+
+
+def test_every_declared_unit_has_a_us_twin_or_needs_none(rows):
+    comments = rows("select distinct comment from duckdb_columns() where not internal")
+    units = {Meaning.from_comment(comment).unit for (comment,) in comments} - set(US_UNITS)
+    metric = re.compile(r"\b([kcm]?m[23]?|micron|kg|kN|[kM]Pa|degC)\b")
+    assert [unit for unit in units if metric.search(re.sub(r"\b\d+", "", unit))] == []

@@ -1,6 +1,8 @@
 """Locks, crashes, full disks and strangers' files, with real processes."""
 
+import functools
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -194,25 +196,45 @@ def test_a_strangers_views_cannot_read_or_write_files(db, tmp_path):
         pavecast.sql("select 1")
 
 
-EVERY_VIEW = """
+CLIENT = """
 import sys, duckdb
-con = duckdb.connect(sys.argv[1], read_only=True, config={"autoload_known_extensions": False})
-catalog = con.execute("select current_database()").fetchone()[0]
-for view in sys.argv[2:]:
-    print(con.execute(f'select count(*) from "{catalog}".{view}').fetchone()[0])
+for file, query in zip(sys.argv[1::2], sys.argv[2::2]):
+    with duckdb.connect(file, read_only=True, config={"autoload_known_extensions": False}) as con:
+        [(catalog,)] = con.execute("select current_database()").fetchall()
+        for (view,) in con.execute(f'from "{catalog}".meta.definition select name order by all').fetchall():
+            print(view, con.execute(query.format(f'"{catalog}".{view}')).fetchall())
 """
 
 
-@pytest.mark.parametrize("name", ["ltpp", "core", "mart", "results", "it's [my] roads"])
-@pytest.mark.parametrize("others", [False, True], ids=["this DuckDB", "other DuckDBs"])
-def test_every_view_works_in_a_plain_client_under_any_file_name(simulated_db, copy_of, name, others):
-    clients = os.environ.get("PAVECAST_TEST_CLIENTS", "").split(os.pathsep) if others else [""]
-    if others and not any(clients):
+@pytest.fixture(scope="module")
+def answers(simulated_db, tmp_path_factory):
+    """answers(client) binds every view under awkward file names, and counts all its values under one."""
+    folder, arguments = tmp_path_factory.mktemp("names"), []
+    for name in ("ltpp", "core", "mart", "results", "it's my roads"):
+        query = "select count(columns(*)) from " + ("{}" if name == "ltpp" else "(describe {})")
+        arguments += [shutil.copy(simulated_db, folder / f"{name}.duckdb"), query]
+
+    @functools.cache
+    def ask(client):
+        ended = python(CLIENT, *arguments, env=os.environ | {"PYTHONPATH": client})
+        assert ended.returncode == 0, f"{client}: {ended.stderr}"
+        return ended.stdout.splitlines()
+
+    return ask
+
+
+def test_every_view_works_without_our_package_under_any_file_name(answers, simulated_db):
+    views = sorted(view.name for view in definitions.views())
+    assert [line.split()[0] for line in answers("")] == views * 5
+    with pavecast.connect(simulated_db) as con:
+        surveys = con.execute("select count(columns(*)) from core.survey").fetchall()
+    assert f"core.survey {surveys}" in answers("")
+
+
+def test_other_versions_of_duckdb_give_the_same_answers(answers):
+    if not (clients := os.environ.get("PAVECAST_TEST_CLIENTS")):
         pytest.skip("PAVECAST_TEST_CLIENTS is not set")
-    path = copy_of(simulated_db).rename(f"{name}.duckdb")
-    views = [view.name for view in definitions.views()]
-    with pavecast.connect(path) as con:
-        expected = [str(con.execute(f"select count(*) from {view}").fetchone()[0]) for view in views]
-    for client in clients:
-        answer = python(EVERY_VIEW, path, *views, env=os.environ | {"PYTHONPATH": client})
-        assert answer.stdout.split() == expected, f"{client}: {answer.stderr}"
+    for client in clients.split(os.pathsep):
+        version = python("import duckdb; print(duckdb.__version__)", env=os.environ | {"PYTHONPATH": client})
+        assert version.stdout.strip() not in ("", duckdb.__version__), f"{client} holds no other DuckDB"
+        assert answers(client) == answers("")

@@ -25,7 +25,7 @@ _INPUTS = {
     "core.climate_year": "yearly climate",
     "core.climate_month": "monthly climate",
 }
-_OWN_RULES = "rows that meet the mart's own rules"
+_OWN_RULES = "rows that fit its grain"
 
 
 @dataclass(frozen=True)
@@ -91,10 +91,14 @@ def count_losses(con: Connection) -> "pd.DataFrame":
 
     everyone = sections("core.section")
     lacking = {view: everyone.difference(sections(view)) for view in _INPUTS}
+    concrete = sections("core.period group by section_id having bool_and(surface = 'concrete')")
     found = []
     for mart in marts:
         usable = sections(mart)
         lost = everyone.difference(usable)
+        if len(usable) and usable.intersection(concrete).empty and (gone := len(lost.intersection(concrete))):
+            found.append((mart, len(usable), "an asphalt surface", gone, 0))
+            lost = lost.difference(concrete)
         joined = [view for view in _INPUTS if view in _upstream(mart, views) and len(lacking[view])]
         for view in sorted(joined, key=lambda view: -len(lacking[view])):
             if blank := len(usable.intersection(lacking[view])):
@@ -102,7 +106,8 @@ def count_losses(con: Connection) -> "pd.DataFrame":
             elif gone := len(lost.intersection(lacking[view])):
                 found.append((mart, len(usable), _INPUTS[view], gone, 0))
                 lost = lost.difference(lacking[view])
-        found.append((mart, len(usable), _OWN_RULES, len(lost), 0))
+        if len(lost) or not found or found[-1][0] != mart:
+            found.append((mart, len(usable), _OWN_RULES, len(lost), 0))
     return pd.DataFrame(found, columns=["mart", "usable", "sections_without", "lost", "kept_with_blanks"])
 
 

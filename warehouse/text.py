@@ -1,6 +1,8 @@
-"""A query's rows as CSV or JSON, a piece at a time. DuckDB spells the values, so any size streams."""
+"""Rows as text. CSV and JSON are spelt by DuckDB and come a piece at a time, so any size streams."""
 
+import math
 from collections.abc import Iterator
+from typing import Any
 
 import duckdb
 
@@ -41,6 +43,23 @@ def json(rows: Relation) -> Iterator[str]:
         yield opening + ",\n".join(lines)
         opening = ",\n"
     yield "[]\n" if opening == "[\n" else "\n]\n"
+
+
+def spell_numbers(column: list[Any]) -> list[str]:
+    """A column for people to read. Its floats share as many decimals as give a typical one four digits."""
+    floats = [value for value in column if isinstance(value, float) and math.isfinite(value)]
+    sizes = sorted(abs(value) for value in floats if value) or [1.0]
+    decimals = min(max(3 - math.floor(math.log10(sizes[len(sizes) // 2])), 1), 6)
+    while decimals and all(round(value, decimals) == round(value, decimals - 1) for value in floats):
+        decimals -= 1
+
+    def spell(value: Any) -> str:
+        if isinstance(value, float):
+            extreme = abs(value) >= 1e15 or 0 < abs(value) < 0.5 * 10**-decimals
+            return f"{value:.3g}" if extreme else f"{value:.{decimals}f}"
+        return "" if value is None else str(value)
+
+    return [spell(value) for value in column]
 
 
 def is_number(type_id: str) -> bool:

@@ -24,6 +24,7 @@ US_UNITS = {
     "km": UsUnit("mi", 1 / 1.609344),
     "m2": UsUnit("ft2", 1 / 0.3048**2),
     "m/km": UsUnit("in/mi", 63.36),
+    "m/100m2": UsUnit("ft/100ft2", 0.3048),
     "km/h": UsUnit("mph", 1 / 1.609344),
     "degC": UsUnit("degF", 1.8, 32.0),
     "degC-days": UsUnit("degF-days", 1.8),

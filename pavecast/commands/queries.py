@@ -66,7 +66,7 @@ def export(name: str, file: str, units: System, db: str | None) -> None:
 def check(name: str | None, marts: bool, format: str, db: str | None) -> None:
     """Look for orphans, gaps and suspect values, and count the sections that each mart can use.
 
-    With the NAME of a check, print the rows that it found. CSV and JSON hold one table, by default the checks.
+    With the NAME of a check, print the rows that it found.
 
     \b
     Example:
