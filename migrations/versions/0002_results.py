@@ -100,6 +100,7 @@ def upgrade() -> None:
         sa.Column("origin_value", sa.Double),
         sa.Column("value", sa.Double),
         sa.Column("actual", sa.Double),
+        sa.Column("monitored", sa.Boolean),
         sa.Column("extrapolated", sa.Boolean),
         sa.Column("quantiles", sa.ARRAY(sa.Float)),
         schema="results",
@@ -115,6 +116,18 @@ def upgrade() -> None:
         sa.Column("level", sa.Double),
         sa.Column("lower", sa.Double),
         sa.Column("upper", sa.Double),
+        schema="results",
+    )
+    op.create_table(
+        "curve",
+        sa.Column("run_id", sa.String),
+        sa.Column("section_id", sa.String),
+        sa.Column("target", sa.String),
+        sa.Column("origin_date", sa.Date),
+        sa.Column("origin_value", sa.Double),
+        sa.Column("monitored", sa.Boolean),
+        sa.Column("knots", sa.ARRAY(sa.Float)),
+        sa.Column("quantiles", sa.ARRAY(sa.Float)),
         schema="results",
     )
     op.create_table(

@@ -59,7 +59,7 @@ select
     stack.layer_type,
     stack.material_code,
     stack.material,
-    case when stack.layer_no > 1 and role is distinct from 'subgrade' then stack.thickness end as thickness_mm,
+    case when stack.layer_no > 1 and coalesce(stack.description, 0) != 7 then stack.thickness end as thickness_mm,
     stack.air_voids_avg_wp as air_voids_pct,
     stack.voids_mineral_aggr as vma_pct,
     stack.voids_filled_asphalt as vfa_pct,
@@ -71,4 +71,4 @@ from stack
 inner join core.ltpp_section as s using (state_code, shrp_id)
 asof left join density using (state_code, shrp_id, layer_no, construction_no)
 asof left join laydown using (state_code, shrp_id, layer_no, construction_no)
-where stack.thickness is distinct from 0 or stack.layer_no = 1
+where coalesce(stack.thickness != 0, true) or stack.layer_no = 1

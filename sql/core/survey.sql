@@ -13,6 +13,9 @@ with readings as (
     select section_id, survey_date, measure, value, 1 as runs
     from agency.survey
     where value is not null
+    union all by name
+    select section_id, survey_date, 'd0' as measure, round(d0_micron, 6) as value, points::integer as runs
+    from core.deflection_survey
 ),
 
 work_days as (

@@ -44,7 +44,7 @@ table(
     [run_id()],
     [
         text("name", "Name of the run: the measure, the study, or the user's own"),
-        text("kind", "train, forecast, experiment or study"),
+        text("kind", "train, forecast, explain, experiment or study"),
         target(),
         text("parent_run_id", "For a forecast, the run that trained its model"),
         text("settings", "Settings, as JSON"),
@@ -122,6 +122,7 @@ table(
         number("origin_value", "Reading on the origin date", BY_MEASURE),
         number("value", "The prediction", BY_MEASURE),
         number("actual", "Reading on the target date, where there is one", BY_MEASURE),
+        flag("monitored", "For a forecast, whether the section is still surveyed"),
         flag("extrapolated", "True beyond the horizon up to which intervals were calibrated"),
         column(
             "quantiles", sa.ARRAY(sa.Float), "Values at the probabilities in results.probability", BY_MEASURE
@@ -135,6 +136,26 @@ table(
     "Intervals around predictions",
     [*scope(), row_id(), text("method", "How it was built"), number("level", "Coverage promised, 0 to 1")],
     [number("lower", "Lower end", BY_MEASURE), number("upper", "Upper end", BY_MEASURE)],
+    indexed=False,
+)
+
+table(
+    "results.curve",
+    "The whole forecast of each section, from which ratings and remaining life are read at any date",
+    [run_id(), section_id()],
+    [
+        target(),
+        day("origin_date", "Date of the survey that the curve starts from"),
+        number("origin_value", "Reading on the origin date", BY_MEASURE),
+        flag("monitored", "Whether the section is still surveyed"),
+        column("knots", sa.ARRAY(sa.Float), "Years ahead at which it bends; it is straight between", "years"),
+        column(
+            "quantiles",
+            sa.ARRAY(sa.Float),
+            "For each knot in turn, the values at results.probability",
+            BY_MEASURE,
+        ),
+    ],
     indexed=False,
 )
 

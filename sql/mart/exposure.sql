@@ -1,0 +1,39 @@
+-- One row per section and year: the traffic and climate known when that year began.
+-- Traffic is the mean of the three years before, and climate that of the ten years before.
+--
+--   esal [ESAL]: Axle loads a year
+--   trucks_per_day [trucks/day]: Trucks a day
+--   temperature_c [degC]: Mean temperature
+--   precipitation_mm [mm]: Yearly precipitation
+--   freeze_index [degC-days]: Freezing index
+--   freeze_thaw_days [days]: Freeze-thaw days a year
+with traffic as (
+    select section_id, year, avg(esal) over recent as esal, avg(trucks_per_day) over recent as trucks_per_day
+    from core.traffic_year
+    window recent as (partition by section_id order by year range 2 preceding)
+),
+
+climate as (
+    select
+        section_id,
+        year,
+        avg(temperature_c) over decade as temperature_c,
+        avg(precipitation_mm) over decade as precipitation_mm,
+        avg(freeze_index) over decade as freeze_index,
+        avg(freeze_thaw_days) over decade as freeze_thaw_days
+    from core.climate_year
+    window decade as (partition by section_id order by year range 9 preceding)
+)
+
+select
+    section_id,
+    year + 1 as year,
+    round(last_value(esal ignore nulls) over so_far, 2) as esal,
+    round(last_value(trucks_per_day ignore nulls) over so_far, 2) as trucks_per_day,
+    round(last_value(temperature_c ignore nulls) over so_far, 4) as temperature_c,
+    round(last_value(precipitation_mm ignore nulls) over so_far, 4) as precipitation_mm,
+    round(last_value(freeze_index ignore nulls) over so_far, 4) as freeze_index,
+    round(last_value(freeze_thaw_days ignore nulls) over so_far, 4) as freeze_thaw_days
+from traffic
+full join climate using (section_id, year)
+window so_far as (partition by section_id order by year)

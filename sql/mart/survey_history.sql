@@ -1,0 +1,109 @@
+-- One row per section, measure and survey: what the section's own surveys had shown by that day.
+-- History runs from the last new surface or skin. Trends and gaps are in wear: the reading on the measure's
+-- scale (see core.measure), signed so that more is worse. They let a model tell survey noise from change.
+--
+--   readings: Readings on this surface
+--   history_years [years]: Years of readings on this surface
+--   last_step: Change since the previous reading
+--   last_step_years [years]: Time since the previous reading
+--   change_since_first: Change since the first reading on this surface
+--   first_wear: First reading on this surface
+--   below_peak: Gap to the worst reading on this surface
+--   above_best: Gap to the best reading on this surface
+--   above_recent: Gap to the average of recent readings
+--   trend: Yearly trend on this surface
+--   above_trend: Gap to the trend line
+--   scatter: Scatter of readings about the trend
+--   below_worst_ever: Gap to the worst reading on any surface
+--   step_across_work: Change since the previous reading, work or not
+--   wheel_path_imbalance: Imbalance between the wheel paths
+--   iri [m/km]: Latest roughness
+--   rutting [mm]: Latest rutting
+--   cracking [%]: Latest cracking
+--   iri_trend: Trend of roughness
+--   rutting_trend: Trend of rutting
+--   cracking_trend: Trend of cracking
+--   worst_iri [m/km]: Worst roughness on record
+--   worst_rutting [mm]: Worst rutting on record
+--   worst_cracking [%]: Worst cracking on record
+with surveys as (
+    select
+        s.*,
+        w.* exclude (section_id, treatment_date),
+        (s.survey_date - date '2000-01-01') / 365.25 as t,
+        if(m.falls_with_wear, -1, 1)
+        * case m.scale when 'log' then ln(greatest(s.value, 0.01)) when 'sqrt' then sqrt(s.value) else s.value end
+            as wear
+    from core.survey as s
+    inner join core.measure as m using (measure)
+    asof left join mart.work_history as w on s.section_id = w.section_id and s.survey_date >= w.treatment_date
+),
+
+own as (
+    select
+        *,
+        count(*) over surface as readings,
+        t - min(t) over surface as history_years,
+        wear - lag(wear) over surface as last_step,
+        t - lag(t) over surface as last_step_years,
+        first_value(wear) over surface as first_wear,
+        max(wear) over surface - wear as below_peak,
+        wear - min(wear) over surface as above_best,
+        -- A reading's weight falls by a factor of e every two years.
+        wear - sum(wear * exp(t / 2)) over surface / sum(exp(t / 2)) over surface as above_recent,
+        -- The added year squared pulls the slope of a short history towards zero.
+        covar_pop(wear, t) over surface / (var_pop(t) over surface + 1 / readings) as trend,
+        wear - avg(wear) over surface - trend * (t - avg(t) over surface) as above_trend,
+        sqrt(greatest(var_pop(wear) over surface - trend * covar_pop(wear, t) over surface, 0)) as scatter,
+        max(wear) over life - wear as below_worst_ever,
+        wear - lag(wear) over life as step_across_work
+    from surveys
+    window
+        surface as (partition by section_id, measure, skin_date order by survey_date),
+        life as (partition by section_id, measure order by survey_date)
+)
+
+-- Rounded so that the order in which threads add cannot change a model.
+select
+    section_id,
+    measure,
+    survey_date,
+    value,
+    construction_no,
+    last_work_date,
+    device,
+    overlay_date,
+    skin_date,
+    patch_date,
+    seal_date,
+    coalesce(overlays, 0) as overlays,
+    last_surfacing_code,
+    last_overlay_mm,
+    readings,
+    round(history_years, 5) as history_years,
+    round(last_step, 5) as last_step,
+    round(last_step_years, 5) as last_step_years,
+    round(wear - first_wear, 5) as change_since_first,
+    round(first_wear, 5) as first_wear,
+    round(below_peak, 5) as below_peak,
+    round(above_best, 5) as above_best,
+    round(above_recent, 5) as above_recent,
+    round(trend, 5) as trend,
+    round(above_trend, 5) as above_trend,
+    round(scatter, 5) as scatter,
+    round(below_worst_ever, 5) as below_worst_ever,
+    round(step_across_work, 5) as step_across_work,
+    round(abs(wheel_path_gap) / (value + 0.1), 5) as wheel_path_imbalance,
+    arg_max(if(measure = 'iri', value, null), t) over this_surface as iri,
+    arg_max(if(measure = 'rutting', value, null), t) over this_surface as rutting,
+    arg_max(if(measure = 'cracking', value, null), t) over this_surface as cracking,
+    round(arg_max(if(measure = 'iri', trend, null), t) over this_surface, 5) as iri_trend,
+    round(arg_max(if(measure = 'rutting', trend, null), t) over this_surface, 5) as rutting_trend,
+    round(arg_max(if(measure = 'cracking', trend, null), t) over this_surface, 5) as cracking_trend,
+    max(if(measure = 'iri', value, null)) over ever as worst_iri,
+    max(if(measure = 'rutting', value, null)) over ever as worst_rutting,
+    max(if(measure = 'cracking', value, null)) over ever as worst_cracking
+from own
+window
+    this_surface as (partition by section_id, skin_date order by survey_date),
+    ever as (partition by section_id order by survey_date)
