@@ -74,6 +74,7 @@ def test_a_query_imports_nothing_heavy(db):
     [
         "delete from agency.section",
         "create table mine as select 1",
+        "set profiling_output = '{}'",
         "copy (select 1) to '{}' (format csv, use_tmp_file false)",
         "select 1; copy (select 1) to '{}'",
         "explain analyze copy (select 1) to '{}'",
@@ -93,6 +94,7 @@ def test_pivots_plans_and_other_files_can_be_read(db):
     assert pavecast.sql("pivot 'mine.csv' on k using sum(v)", files=True).to_dict("records") == [
         {"a": 1, "b": 2}
     ]
+    assert command("sql", "set variable n = 7; select getvariable('n')").split()[-1] == "7"
     assert "SCAN" in command("sql", "explain from core.state")
     with pytest.raises(PavecastError, match="--files"):
         pavecast.sql("from 'mine.csv'")

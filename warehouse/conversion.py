@@ -20,7 +20,7 @@ _SCORE_POWER = """case
 # Columns that carry the unit of their row's target only in some rows, or to some power.
 _BY_ROW = {
     **{("results.metric", column): ("target", _SCORE_POWER) for column in ("value", "lower", "upper")},
-    ("results.trial", "score"): ("target", "1"),
+    ("results.trial", "score"): ("target", "2"),
     ("results.importance", "value"): ("target", "(method in ('shap', 'permutation'))::int"),
 }
 _NAME = r'"(?:[^"]|"")+"|\w+'

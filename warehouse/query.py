@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _EXPLAIN = re.compile(r"\s*explain\s+(analy[sz]e\s+|\((analy[sz]e|format)[\w\s,]*\))?", re.IGNORECASE)
+_VARIABLE = re.compile(r"(\s|--.*\n)*(re)?set\s+variable\s", re.IGNORECASE)
 _READ_ONLY = (
     "Queries are read-only. Add --write to change the warehouse, or use `pavecast export` for a file."
 )
@@ -69,5 +70,5 @@ def _refuse_changes(con: Connection, query: str) -> None:
         if statement.type.name == "EXPLAIN" and explained:
             _refuse_changes(con, statement.query[explained.end() :])
         # PIVOT creates a temporary type. DuckDB itself refuses to create anything lasting.
-        elif statement.type.name not in ("SELECT", "CREATE"):
+        elif statement.type.name not in ("SELECT", "CREATE") and not _VARIABLE.match(statement.query):
             raise PavecastError(_READ_ONLY)
