@@ -41,10 +41,10 @@ create temp macro spelt_number(x, mark) as try_cast(case
 end as double);
 
 -- A number that has been through a 32-bit float: 23.799999237 was 23.8.
-create temp macro seven_digits(x) as round(x, 6 - floor(log10(abs(x)))::int);
 create temp macro denoised(x) as case
-    when abs(x) between 1e-3 and 1e5 and abs(x - x::float) < least(6e-10, abs(x) * 6e-9) and x != trunc(x)
-        then if(seven_digits(x)::float = x::float, seven_digits(x), x)
+    when not abs(x) < 1e5 then x
+    when abs(x - x::float) < 6e-10 and (round(x * 1000) / 1000)::float = x::float
+        then round(x * 1000) / 1000
     else x end;
 
 create temp macro numeric_date(x, parts) as
@@ -88,7 +88,9 @@ def moment(raw: str, order: DateOrder | None) -> str:
         "dmy": f"day_first({text})",
         None: f"either_first(month_first({text}), day_first({text}))",
     }[order]
-    return f"""case
+    usual = {"mdy": "%m/%d/%Y", "dmy": "%d/%m/%Y"}
+    quick = f"when {raw} like '__/__/____' then try_strptime({raw}, '{usual[order]}')" if order else ""
+    return f"""case {quick}
         when contains({raw}, 'GMT') then javascript_date({raw})
         when regexp_matches({raw}, '^\\s*\\d{{4}}[-/]') then try_cast({text} as timestamp)
         else past_century({raw}, coalesce({numeric}, try_strptime({text}, {_WORDED_DATES}))) end"""

@@ -2,19 +2,24 @@
 
 import logging
 import tempfile
-from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
+
+import duckdb
 
 from warehouse.attach import Connection
 from warehouse.database import Db, connect, locate
 from warehouse.errors import PavecastError
-from warehouse.loading import cells, extra, files, ledger, ltpp, merging, spelling, unit_systems
+from warehouse.loading import agency, cells, extra, files, ledger, ltpp, merging, spelling, unit_systems
 from warehouse.loading.cells import DateOrder, Decimal
 from warehouse.loading.feeds import Feed
 from warehouse.loading.files import PathLike
+from warehouse.loading.mapping import Mapping
 from warehouse.loading.rejects import Rejects
-from warehouse.loading.sheet import Sheet
+from warehouse.loading.sheet import Sheet, plain
+from warehouse.loading.spelling import Spelling
 from warehouse.loading.staging import Stage
 from warehouse.units import System
 
@@ -36,40 +41,128 @@ def load(
     dates: DateOrder | None = None,
     decimal: Decimal | None = None,
 ) -> "pd.DataFrame":
-    import pandas as pd
+    """Load files, folders and zips, wholly or not at all. Returns the row counts of each table.
 
-    path = locate(db)
+    `units` is the system of LTPP tables that come with no Field Reference, and `mapping` a TOML file that
+    describes an agency's columns. A bad row stops the load unless `skip_bad`, which keeps it in
+    meta.rejected_row. `dates` and `decimal` settle 10/05/1993 and 1,234 where a file's other values do not.
+    """
+    for name, given, allowed in (
+        ("units", units, System),
+        ("dates", dates, DateOrder),
+        ("decimal", decimal, Decimal),
+    ):
+        if given is not None and given not in get_args(allowed):
+            raise PavecastError(f"{name} must be {' or '.join(get_args(allowed))}, not {given!r}.")
+    job = _Job(Mapping(Path(mapping).expanduser()) if mapping else None, units, skip_bad, dates, decimal)
+    path = locate(db).absolute()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f"{path.name}.loading-", dir=path.parent) as folder:
-        sheets = files.read(paths, Path(folder).absolute(), ltpp.COLUMN_NAMES)
-        into = path if path.exists() else Path(folder) / "new.duckdb"
-        with connect(into, write=True, create=True, files=True) as con:
-            con.execute(f"set memory_limit = '{MEMORY_LIMIT}'; {cells.MACROS}; {merging.MACROS}")
-            simulated = ledger.refuse_mixing(con, sheets)
-            for n, sheet in enumerate(sheets):
-                sheet.open(con, n)
-            spellings = spelling.settle(sheets, decimal, dates)
-            targets = ltpp.targets()
-            mirrored = {sheet: ltpp.feeds(sheet, targets) for sheet in sheets}
-            feeds = [feed for found in mirrored.values() for feed in found]
-            unit_systems.settle(feeds, spellings, units)
-            feeds += extra.feeds(con, mirrored, spellings)
-            rejects = Rejects(con, skip_bad)
-            for sheet in sheets:
-                if ours := [feed for feed in feeds if feed.sheet is sheet]:
-                    stage = Stage(sheet, ours, spellings[sheet])
-                    stage.fill()
-                    if stage.faults:
-                        rejects.faults(stage)
-            ltpp.complete_keys(con, feeds)
-            con.begin()
-            for target in dict.fromkeys(feed.target for feed in feeds):
-                if target.schema == "extra":
-                    extra.prepare(con, target)
-                merging.Merge(con, [feed for feed in feeds if feed.target is target]).run(rejects)
-            if ledger.is_news(con, feeds):
-                ledger.record(con, feeds, simulated)
-                con.commit()
-        if into != path:
+        # A new warehouse takes its name only once it is whole.
+        into = path if path.exists() else Path(folder, "new.duckdb")
+        known = ltpp.COLUMN_NAMES | set(map(plain, job.mapping.words() if job.mapping else ()))
+        with ThreadPoolExecutor(1) as pool:
+            made = pool.submit(_make, into)
+            sheets = files.read(paths, Path(folder), known)
+            made.result()
+        feeds = job.run(into, sheets, new=into != path)
+        if into != path and path.exists():
+            feeds = job.run(path, sheets, new=False)
+        elif into != path:
             into.rename(path)
-    return pd.DataFrame(ledger.summary(feeds))
+    return ledger.summary(feeds)
+
+
+def _make(path: Path) -> None:
+    if not path.exists():
+        with connect(path, create=True):
+            pass
+
+
+@dataclass
+class _Job:
+    mapping: Mapping | None
+    units: System | None
+    skip_bad: bool
+    dates: DateOrder | None
+    decimal: Decimal | None
+
+    def run(self, path: Path, sheets: list[Sheet], *, new: bool) -> list[Feed]:
+        with connect(path, write=True, create=True, files=True) as con:
+            try:
+                con.execute(f"set memory_limit = '{MEMORY_LIMIT}'; {cells.MACROS}; {merging.MACROS}")
+                feeds = self._load(con, sheets)
+                if new:
+                    # Closing would hide a failure to move the log into the file that is about to be renamed.
+                    con.execute("checkpoint")
+            except (
+                duckdb.IOException,
+                duckdb.TransactionException,
+                duckdb.OutOfMemoryException,
+                duckdb.FatalException,
+            ) as error:
+                reason = str(error).splitlines()[0]
+                raise PavecastError(
+                    f"The load could not be finished: {reason}. If the disk is full, make room and load again."
+                ) from None
+        return feeds
+
+    def _load(self, con: Connection, sheets: list[Sheet]) -> list[Feed]:
+        simulated = ledger.refuse_mixing(con, sheets)
+        sheets = [sheet for n, sheet in enumerate(sheets) if sheet.open(con, n)]
+        if not sheets:
+            raise PavecastError("Found headers but no rows to load.")
+        spellings = spelling.settle(sheets, self.decimal, self.dates)
+        feeds = self._plan(con, spellings)
+        rejects = Rejects(con, self.skip_bad)
+        for sheet in sheets:
+            if ours := [feed for feed in feeds if feed.sheet is sheet]:
+                stage = Stage(sheet, ours, spellings[sheet])
+                stage.fill()
+                if stage.faults:
+                    rejects.faults(stage)
+        ltpp.complete_keys(con, feeds)
+
+        con.begin()
+        declared = self.mapping is not None and agency.declare_measures(con, self.mapping)
+        for name in dict.fromkeys(feed.target.name for feed in feeds):
+            ours = [feed for feed in feeds if feed.target.name == name]
+            if ours[0].target.schema == "extra":
+                extra.prepare(con, ours[0].target)
+            merging.Merge(con, ours).run(rejects)
+        if declared or ledger.is_news(con, feeds):
+            ledger.record(con, feeds, simulated)
+            con.commit()
+        else:
+            con.rollback()
+            log.info("The warehouse already holds all of this, so nothing changed.")
+        if any(feed.rejected for feed in feeds):
+            log.warning("Some rows were left out. meta.rejected_row has each with its reason.")
+        return feeds
+
+    def _plan(self, con: Connection, spellings: dict[Sheet, Spelling]) -> list[Feed]:
+        mapped = agency.feeds(con, self.mapping, spellings) if self.mapping else []
+        targets = ltpp.targets()
+        taken = {sheet: [feed for feed in mapped if feed.sheet is sheet] for sheet in spellings}
+        recognised = {sheet: ltpp.feeds(sheet, targets) for sheet in spellings if not taken[sheet]}
+        mirrored = [feed for feeds in recognised.values() for feed in feeds]
+        if self.mapping and not mapped:
+            self.mapping.refuse(
+                "it fits none of the files",
+                f"The first has the columns {', '.join(next(iter(spellings)).header[:40])}.",
+            )
+        for sheet, feeds in recognised.items():
+            if not feeds and not {"STATE_CODE", "MERRA_ID", "TABLE_NAME", "CODETYPE", "SQL_QUERY"} & set(
+                sheet.positions
+            ):
+                advice = (
+                    "No block of the mapping fits it"
+                    if self.mapping
+                    else "To forecast from it, see `pavecast mapping --help`"
+                )
+                log.warning("%s is no LTPP table, so it goes to `extra`. %s.", sheet.source, advice)
+        unit_systems.settle(mirrored, spellings, self.units)
+        partly = {
+            sheet: feeds for sheet, feeds in taken.items() if feeds and feeds[0].target.schema == "ltpp"
+        }
+        return [*mapped, *mirrored, *extra.feeds(con, recognised | partly, spellings)]

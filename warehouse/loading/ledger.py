@@ -1,8 +1,7 @@
 """The account of a load: what is kept in `meta`, and what is handed back."""
 
-import logging
-from collections import defaultdict
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 from warehouse.attach import Connection
 from warehouse.errors import PavecastError
@@ -10,7 +9,8 @@ from warehouse.loading.feeds import Feed
 from warehouse.loading.sheet import Sheet
 from warehouse.quoting import literal
 
-log = logging.getLogger("pavecast")
+if TYPE_CHECKING:
+    import pandas as pd
 
 COUNTS = ["rows_read", "rows_stored", "rows_repeated", "rows_rejected", "values_changed"]
 
@@ -60,12 +60,12 @@ def record(con: Connection, feeds: list[Feed], simulated: bool) -> None:
     con.execute(f"insert into meta.rejected_row by name select {load_id} as load_id, * from rejects")
 
 
-def summary(feeds: list[Feed]) -> list[dict[str, str | int]]:
+def summary(feeds: list[Feed]) -> "pd.DataFrame":
     """One row for each table, ours first."""
-    tables = defaultdict(list)
-    for feed in sorted(feeds, key=lambda feed: (feed.target.schema == "extra", feed.target.name)):
-        tables[feed.target.name].append(_counts(feed))
-    return [
-        {"table_name": name, **dict(zip(COUNTS, map(sum, zip(*counts, strict=True)), strict=True))}
-        for name, counts in tables.items()
-    ]
+    import pandas as pd
+
+    ordered = sorted(feeds, key=lambda feed: (feed.target.schema == "extra", feed.target.name))
+    rows = pd.DataFrame(
+        [[feed.target.name, *_counts(feed)] for feed in ordered], columns=["table_name", *COUNTS]
+    )
+    return rows.groupby("table_name", sort=False, as_index=False).sum()

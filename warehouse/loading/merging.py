@@ -5,6 +5,7 @@ that holds its feed and its position there.
 """
 
 from warehouse.attach import CATALOG, Connection
+from warehouse.loading import unkeyed
 from warehouse.loading.feeds import Feed
 from warehouse.loading.rejects import Rejects
 from warehouse.quoting import identifier, literal
@@ -87,43 +88,28 @@ class Merge:
         incoming, stored = self._incoming(), self._stored()
         if self.target.same_by == "key":
             return incoming, stored
-        if self.target.same_by == "columns":
-            return (
-                f"select *, row_number() over (partition by id >> {FEED_BITS}, {self.key} order by id) as nth from ({incoming})",
-                f"select *, row_number() over (partition by {self.key} order by place) as nth from ({stored})",
-            )
-        same_key = self._same("a", "b", list(self.keys))
-        agree = "".join(
-            f" and coalesce({self._agree(v, f'a.{v}', f'b.{v}')} or {self._agree(v, f'b.{v}', f'a.{v}')}, true)"
-            for v in self.values
+        stored = (
+            f"select *, row_number() over (partition by {self.key} order by place) - 1 as nth from ({stored})"
         )
-        filled = " + ".join(f"(b.{v} is not null)::int" for v in self.values) or "0"
-        # A row stands for the fullest row that it agrees with. That is the stored row it agrees with,
-        # else a revision of a stored row that no other claims, else a new record.
-        self.con.execute(f"""
-            create or replace temp table numbered as
-            with given as ({incoming}), old as ({stored}),
-            led as (
-                select a.id, first(b.id order by {filled} desc, b.id) as leader
-                from given as a join given as b on {same_key}{agree} group by a.id
-            ),
-            matched as (
-                select a.id, {", ".join(f"a.{k}" for k in self.keys)}, first(b.place order by {filled} desc, b.place) as place
-                from given as a left join old as b on {same_key}{agree}
-                where a.id in (select leader from led) group by all
-            ),
-            unmatched as (select *, row_number() over (partition by {self.key} order by id) as turn from matched where place is null),
-            unclaimed as (
-                select *, row_number() over (partition by {self.key} order by place) as turn
-                from old anti join matched using (place)
-            ),
-            placed as (
-                select id as leader, place as nth from matched where place is not null
-                union all
-                select a.id, coalesce(b.place, -a.turn) from unmatched as a left join unclaimed as b on {same_key} and a.turn = b.turn
-            )
-            select given.*, nth from given join led using (id) join placed using (leader)""")
-        return "from numbered", f"select *, place as nth from ({stored})"
+        if self.target.same_by == "columns":
+            turn = f"row_number() over (partition by id >> {FEED_BITS}, {self.key} order by id) - 1"
+            return f"select *, {turn} as nth from ({incoming})", stored
+        values = f"row({', '.join(self.values) or 0})"
+        unclear = self.con.execute(f"""
+            select list({values} order by nth) filter (id is null), list((id, id >> {FEED_BITS}, {values})) filter (id is not null)
+            from (({incoming}) union all by name ({stored}))
+            group by {self.key} having count(id) > 0 and count(distinct {values}) > 1""").fetchall()
+        later = [
+            f"({row}, {nth})"
+            for old, new in unclear
+            for row, nth in unkeyed.number(old or [], new).items()
+            if nth
+        ]
+        turns = f"(values {', '.join(['(-1, 0)', *later])}) as turns (id, turn)"
+        return (
+            f"select given.*, coalesce(turn, 0) as nth from ({incoming}) as given left join {turns} using (id)",
+            stored,
+        )
 
     def run(self, rejects: Rejects) -> None:
         incoming, self.stored = self._numbered()

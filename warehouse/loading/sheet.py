@@ -61,8 +61,8 @@ class Sheet:
     view: str = field(init=False)
     types: list[str] = field(init=False)
 
-    def open(self, con: Connection, number: int) -> None:
-        """Make the rows readable as the temporary view `self.view`."""
+    def open(self, con: Connection, number: int) -> bool:
+        """Make the rows readable as the temporary view `self.view`. Returns whether there are any."""
         self.con, self.view = con, f"sheet_{number}"
         self.header = [text.strip() for text in self.header]
         if len(self.header) > MAX_COLUMNS:
@@ -74,14 +74,17 @@ class Sheet:
             twice = next(text for text in self.header if names.count(text.casefold()) > 1)
             raise PavecastError(f"{self.source} has two columns named {twice}. Rename or remove one.")
         if not isinstance(self.data, str):
+            if not self.data.num_rows:
+                return False
             con.register(f"arrow_{number}", self.data)
-            self.data = f"arrow_{number}"
         self._define()
         self.types = [str(kind) for kind in con.sql(f"from {self.view}").types]
+        return not isinstance(self.data, str) or bool(self.run(f"select 1 from {self.view} limit 1"))
 
     def _define(self) -> None:
         names = [*map(cell, range(len(self.header))), *([RAGGED] if self.ragged else [])]
-        self.run(f"create or replace temp view {self.view} ({', '.join(names)}) as from {self.data}")
+        data = self.data if isinstance(self.data, str) else self.view.replace("sheet", "arrow")
+        self.run(f"create or replace temp view {self.view} ({', '.join(names)}) as from {data}")
 
     def run(self, statement: str) -> list[tuple[Any, ...]]:
         """Run a statement that reads the sheet."""

@@ -40,6 +40,10 @@ BY_TABLE = {"MERRA_PRECIP_YEAR": "TOTAL_ANN_PRECIP", "MERRA_PRECIP_MONTH": "TOTA
 ODD_LAYERS = "2, 7, 8, 9, 10"
 
 
+def is_decisive(name: str) -> bool:
+    return any(re.fullmatch(pattern, name) for pattern in DECISIVE)
+
+
 def verdict(name: str, median: float | None) -> System | None:
     """The only system in which a column could have this median, if there is just one."""
     for pattern, (metric, us) in DECISIVE.items():
