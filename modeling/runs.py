@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -78,7 +78,8 @@ def compare_runs(run_ids: Sequence[str], db: Db = None) -> Outcome:
             inner join (select run_id, name from results.run) as run using (run_id)
             left join tested using (run_id, target, model, validation)
             where run_id in $ids
-            order by target, model in ('mean', 'last_value'), model, list_position($ids, run_id), validation desc
+            order by target, model in ('mean', 'last_value'), model, list_position($ids, run_id),
+                validation desc
             """,
             {"ids": ids},
         ).df()
@@ -113,12 +114,14 @@ def remove_runs(run_ids: str | Sequence[str], db: Db = None) -> None:
     store.remove(db, ids)
 
 
-def outcome(db: Db, run_id: str, views: Sequence[str]) -> Outcome:
-    """The run's rows in each of the views that has any."""
+def outcome(db: Db, run_id: str, views: Sequence[str] | Mapping[str, str]) -> Outcome:
+    """The run's rows in each of the views that has any. A mapping gives each view a further condition."""
+    conditions = views if isinstance(views, Mapping) else dict.fromkeys(views, "true")
     with connect(db) as con:
-        query = "select * exclude (run_id) from {} where run_id = ?"
+        query = "select * exclude (run_id) from {} where run_id = $1 and ({})"
         tables = {
-            view: con.execute(query.format(identifier(*view.split("."))), [run_id]).df() for view in views
+            view: con.execute(query.format(identifier(*view.split(".")), condition), [run_id]).df()
+            for view, condition in conditions.items()
         }
         return Outcome(
             run_id, {view: rows for view, rows in tables.items() if len(rows)}, _simulated(con, [run_id])

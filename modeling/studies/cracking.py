@@ -40,6 +40,12 @@ FEATURES = (
     "esal",
     "age_years",
 )
+HEADLINES = {
+    "results.cracking_performance": "slice = 'test'",
+    "results.cracking_importance": "true",
+    "results.cracking_material_gain": "true",
+    "results.note": "true",
+}
 NOTES = (
     "`rows` scores higher than `sites` because random rows leave other surveys of each test section "
     "among the training rows, so the model can recall a road instead of predicting one.",
@@ -82,12 +88,9 @@ def run(
         )
         recorder.add("finding", pd.DataFrame({"note": NOTES}), topic="note")
 
-    views = ["performance", "importance", "material_gain"]
-    found = outcome(db, recorder.run_id, [*(f"results.cracking_{view}" for view in views), "results.note"])
-    scores = found.tables["results.cracking_performance"].query("slice == 'test'")
-    found.tables["results.cracking_performance"] = scores.filter(
-        regex="^(target|learner|search|r2|mae|unit)"
-    ).reset_index(drop=True)
+    found = outcome(db, recorder.run_id, HEADLINES)
+    scores = found.tables["results.cracking_performance"]
+    scores.drop(columns=scores.filter(regex="mse_|slice").columns, inplace=True)
     return found
 
 

@@ -66,6 +66,7 @@ class Bench:
         self.folds = [fold for validation in self.validations for fold in self._split(validation, folds)]
         # What each search settled on, by model, validation and fold. The final fit has fold None.
         self.tuned: dict[tuple[str, str, int | None], Tuned] = {}
+        self._predicted: dict[tuple[str, str, int | None], np.ndarray] = {}
         self._dropped = self._screen() if screen else {}
         recorder.add_input(self.rows, keep_as=self.label)
         log.info("%s: %d rows of %d sites", self.label, len(self.rows), self.rows["site_id"].nunique())
@@ -95,7 +96,8 @@ class Bench:
         predicted: dict[tuple[str, int], list[tuple[Fold, np.ndarray]]] = {}
         for (entry, fold), results in zip(pairs, done, strict=True):
             for name, tuned, values in results:
-                self.tuned[name, fold.validation, fold.number] = tuned
+                key = name, fold.validation, fold.number
+                self.tuned[key], self._predicted[key] = tuned, values
                 self.add("trial", tuned.trials, model=name, validation=fold.validation, fold=fold.number)
                 inputs = 0 if entry.learner.name == "mean" else len(entry.features or self.features)
                 predicted.setdefault((name, inputs + 1), []).append((fold, values))
@@ -121,6 +123,21 @@ class Bench:
         done = self.each(candidates.tune_and_test, jobs, new_name)
         parts = [(fold, values) for fold, [(_, _, values)] in zip(self.folds, done, strict=True)]
         self.record(new_name, parts, len(set(self.features) - set(features)) + 1)
+
+    def best(self, validation: str = "sites", fold: int | None = None) -> str:
+        """The model with the least inner error in a fold or in the final fit; if none was tuned, the last."""
+        errors = {key[0]: tuned.score for key, tuned in self.tuned.items() if key[1:] == (validation, fold)}
+        return min(reversed(errors), key=lambda name: np.nan_to_num(errors[name], nan=np.inf))
+
+    def adopt_best(self, name: str) -> None:
+        """Record as one model each fold's `best`. Picking the best test score instead would flatter it."""
+        parts = []
+        for fold in self.folds:
+            key = fold.validation, fold.number
+            winner = self.best(*key)
+            self.tuned[name, *key] = self.tuned[winner, *key]
+            parts.append((fold, self._predicted[winner, *key]))
+        self.record(name, parts, len(self.features) + 1)
 
     def explain(self, name: str, model: Model, *, shap: bool = True) -> None:
         """Record a kept model's impurity importance, if it has one, and SHAP values for a sample of rows."""

@@ -63,6 +63,16 @@ def intervals(job: Job, methods: Sequence[str], levels: Sequence[float], folds: 
     return pd.concat(found)
 
 
+def choose_intervals(job: Job, methods: Sequence[str], levels: Sequence[float]) -> pd.Series:
+    """Grey grades by method and level, from coverage and width on a fifth of the job's training rows."""
+    held = group_folds(groups_of(job.rows.iloc[job.train], job.validation), 5, job.seed) == 0
+    bounds = intervals(job._replace(train=job.train[~held], test=job.train[held]), methods, levels)
+    actual = job.rows[job.target].to_numpy(dtype=float)[bounds.index]
+    bounds["coverage"] = (bounds["lower"] <= actual) & (actual <= bounds["upper"])
+    bounds["width"] = bounds["upper"] - bounds["lower"]
+    return grey_grades(bounds.groupby(["method", "level"])[["coverage", "width"]].mean(), ["coverage"])
+
+
 def grey_grades(
     options: pd.DataFrame, larger_is_better: Sequence[str], distinguishing: float = 0.5
 ) -> pd.Series:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pavecast.commands import options, studies
+from pavecast.commands import family_studies, options, studies
 from pavecast.commands.studies import show_tables
 
 log = logging.getLogger("pavecast")
@@ -206,5 +206,8 @@ def roughness(**settings: Any) -> None:
     """
     studies.run_study("roughness", **settings)
 
+
+for family_study in family_studies.STUDIES:
+    study.add_command(family_study)
 
 COMMANDS: list[click.Command] = [experiment, study, runs]
