@@ -26,7 +26,7 @@ class Design(NamedTuple):
 
 
 def build(counts: np.ndarray, least: int) -> Design:
-    """`counts` has an axis for each of FAMILY. A level with fewer than `least` rows borrows its parameters."""
+    """`counts` has an axis for each of FAMILY. A level with fewer than `least` rows borrows parameters."""
     treatment = _ladder(_enough(counts.sum(axis=(0, 1, 2, 3)), least))
     group, group_is_step = _groups(counts.sum(axis=(3, 4)), least)
     zones = counts.sum(axis=(0, 1, 2, 4))
@@ -56,7 +56,7 @@ def _enough(counts: np.ndarray, least: int) -> np.ndarray:
 
 
 def _ladder(enough: np.ndarray) -> np.ndarray:
-    """Levels by steps. A level without enough rows joins the nearest that has them, the worse one in a tie."""
+    """Levels by steps. A level without enough rows joins the nearest that has them, in a tie the worse."""
     own = np.flatnonzero(enough)
     nearest = np.abs(np.arange(len(enough))[:, None] + 0.1 - own).argmin(axis=1)
     return (nearest[:, None] >= np.arange(len(own))).astype(float)

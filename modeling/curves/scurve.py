@@ -24,18 +24,26 @@ class SCurve(RegressorMixin, BaseEstimator):
     under heavier traffic.
 
     X has `age_years` and any of the FAMILY columns; an array has all of COLUMNS, in order. `start` is fitted
-    unless given. `end` is the worst reading unless given, and lies below `start` for a measure that falls.
+    unless given. `end` is the worst reading unless given; which way is worse follows the readings' trend
+    unless `falls_with_wear` is given.
+
     A level with fewer than `min_rows` rows borrows a similar one's parameters. With `pooling` above 0, all
     levels keep their own and are drawn together with that strength instead.
     """
 
     def __init__(
-        self, start: float | None = None, end: float | None = None, min_rows: int = 30, pooling: float = 0.0
+        self,
+        start: float | None = None,
+        end: float | None = None,
+        min_rows: int = 30,
+        pooling: float = 0.0,
+        falls_with_wear: bool | None = None,
     ) -> None:
         self.start = start
         self.end = end
         self.min_rows = min_rows
         self.pooling = pooling
+        self.falls_with_wear = falls_with_wear
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         age, labels = _read(X)
@@ -117,7 +125,8 @@ class SCurve(RegressorMixin, BaseEstimator):
 
     def _worst(self, age: np.ndarray, y: np.ndarray) -> float:
         trend = (age - age.mean()) @ y if self.start is None else y.mean() - self.start
-        return y.max() if trend >= 0 else y.min()
+        falls = trend < 0 if self.falls_with_wear is None else self.falls_with_wear
+        return y.min() if falls else y.max()
 
 
 def _read(X: Any) -> tuple[np.ndarray, list[pd.Categorical]]:

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from warehouse.errors import PavecastError
-from warehouse.simulator import ltpp
+from warehouse.simulator import agency, ltpp
 
 MARKER = "SIMULATED.json"
-LAYOUTS = {"ltpp": ltpp.write}
+LAYOUTS = {"ltpp": ltpp.write, "agency": agency.write}
 
 
 def simulate(

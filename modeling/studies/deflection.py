@@ -1,0 +1,193 @@
+"""The deflection study: how the preparation of inputs changes next year's predicted D0 and IRI."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+from optuna.distributions import CategoricalDistribution as Choice
+
+from modeling.runs import Outcome, outcome
+from modeling.store import record
+from modeling.studies.sampling import sample
+from modeling.workbench.bench import Bench
+from modeling.workbench.candidates import Candidate, Job
+from modeling.workbench.dataset import MIN_ROWS
+from modeling.workbench.learners import LEARNERS, Learner
+from modeling.workbench.models import fit
+from modeling.workbench.tuning import Search
+from modeling.workbench.validation import splits
+from warehouse.attach import Connection
+from warehouse.database import Db, connect
+from warehouse.errors import PavecastError
+
+BASIN = ["d0_micron", "d20_micron", "d30_micron", "d45_micron", "d60_micron", "d90_micron"]
+INDEXES = ["d0_micron", "sci_micron", "bdi_micron", "bci_micron", "area_cm"]
+CLASSES = ["d0_micron", "weak_surface", "weak_base", "weak_subgrade", "area_class"]
+SCENARIOS = {
+    1: (BASIN, "five_year_esal"),
+    2: (INDEXES, "five_year_esal"),
+    3: (CLASSES, "five_year_esal"),
+    4: (CLASSES, "traffic_class"),
+    5: (CLASSES, "traffic_class"),
+}
+TUNED = 5
+# The paper's Table 1. Its gammas suit raw microns, so `scale` is added for scaled inputs.
+FULL_GRIDS = {
+    "svr": {"kernel": ["linear", "poly", "rbf", "sigmoid"], "C": [1, 1.5, 10], "gamma": [1e-7, 1e-4, "scale"],
+            "epsilon": [0.1, 0.2, 0.3, 0.5]},
+    "random_forest": {"bootstrap": [True, False], "max_depth": [5, 10, 20, 50, 100, None],
+                      "max_features": [2, 3, 1.0], "min_samples_leaf": [1, 3, 4, 5],
+                      "min_samples_split": [2, 8, 10, 12], "n_estimators": [10, 100, 200, 300, 600]},
+    "mlp": {"hidden_layer_sizes": [50, 100, 200, 500], "solver": ["lbfgs", "sgd", "adam"],
+            "learning_rate": ["constant", "invscaling", "adaptive"], "max_iter": [200, 400, 500, 600, 800]},
+}  # fmt: skip
+QUICK_GRIDS = {
+    "svr": {"kernel": ["linear", "rbf"], "epsilon": [0.1, 0.3]},
+    "random_forest": {"max_features": [3, 1.0], "min_samples_leaf": [1, 5]},
+    "mlp": {"hidden_layer_sizes": [50], "solver": ["lbfgs", "adam"]},
+}
+# With basins the grid is five times as large.
+MAX_ROWS = {True: 1_800, False: 8_000}
+FULL_ROWS = 40_000
+FEWEST_ROWS = 3 * MIN_ROWS
+SEGMENT = ["d0_micron", "last_iri", "five_year_esal", *INDEXES[1:], "surface_age_years"]
+
+
+def run(
+    db: Db = None,
+    *,
+    validation: Sequence[str] | str = "sites",
+    max_rows: int | None = None,
+    seed: int = 0,
+    full: bool = False,
+) -> Outcome:
+    """Where there are no yearly basins, only the IRI half runs. `validation` adds others beside `sites`."""
+    validations = [validation] if isinstance(validation, str) else list(validation)
+    with connect(db) as con:
+        chosen = {target: _histories(con, target) for target in ("d0", "iri")}
+        plans = {target: plan for target, plan in chosen.items() if plan}
+        if not plans:
+            raise PavecastError(
+                f"The study needs {FEWEST_ROWS} pairs of IRI or deflection surveys from consecutive years, on "
+                "three sites or more. Load more surveys; mart.two_year_history lists the pairs."
+            )
+        if max_rows is None:
+            max_rows = FULL_ROWS if full else MAX_ROWS["d0" in plans]
+        samples = {target: sample(con, query, max_rows, seed) for target, (query, _, _) in plans.items()}
+    settings = {"validation": validations, "max_rows": max_rows, "full": full}
+
+    with record(db, "study", "deflection", seed=seed, settings=settings) as recorder:
+        for target, (_, longest, basins) in plans.items():
+            rows = samples[target]
+            bench = Bench(
+                recorder,
+                rows,
+                target,
+                ["origin_value"],
+                validations=validations,
+                folds=5 if full else 3,
+                seed=seed,
+            )
+            entries = []
+            for years in range(2, longest + 1):
+                grid = list(_grid(target, years, basins, full))
+                entries += grid
+                if target == "iri" and basins:
+                    entries += _given_d0(bench, grid, years)
+            bench.compare(entries)
+            bench.keep([entry for entry in entries if entry.name == f"random_forest s{TUNED} {longest}y"])
+            inputs = [(entry.name, ", ".join(entry.features or ())) for entry in entries]
+            bench.add("finding", pd.DataFrame(inputs, columns=["item", "note"]), topic="inputs")
+            segments = rows.sample(min(10, len(rows)), random_state=seed)[SEGMENT].astype(float)
+            segments = segments.assign(item=segments.index.astype("str")).melt("item", var_name="quantity")
+            bench.add("finding", segments, topic="test segment")
+            if not basins:
+                note = "With no yearly basins, only IRI history was used, and scenario 1 stands for 1 to 3."
+                bench.add("finding", pd.DataFrame({"note": [note]}), topic="note")
+    views = ["deflection_iri", "deflection_d0", "deflection_scaling", "note"]
+    return outcome(db, recorder.run_id, [f"results.{view}" for view in views])
+
+
+def _histories(con: Connection, target: str) -> tuple[str, int, bool] | None:
+    """The richest selection with enough rows: its query, its years of history, and whether it has basins.
+
+    Both lengths of history are tried on the same rows, so that their scores can be compared.
+    """
+    last, outcome = {"d0": ("d0_micron", "next_d0_micron"), "iri": ("last_iri", "next_iri")}[target]
+    for basins in [True] if target == "d0" else [True, False]:
+        for years, view in ((3, "three_year_history"), (2, "two_year_history")):
+            needed = [last, outcome, *(["d0_micron", "next_d0_micron"] if basins else [])]
+            if years == 3:
+                needed += [
+                    *(["prior_iri"] if target == "iri" else []),
+                    *(["prior_d0_micron"] if basins else []),
+                ]
+            query = f"select *, {last} as origin_value, {outcome} as {target} from mart.{view} "
+            query += f"where {' + '.join(needed)} is not null"
+            [(rows, sites)] = con.sql(f"select count(*), count(distinct site_id) from ({query})").fetchall()
+            if rows >= FEWEST_ROWS and sites >= 3:
+                return query, years, basins
+    return None
+
+
+def _features(target: str, scenario: int, years: int, basins: bool) -> list[str]:
+    basin, traffic = SCENARIOS[scenario]
+    history = [*(["last_iri"] if target == "iri" else []), *(basin if basins else [])]
+    prior = [f"prior_{name.removeprefix('last_')}" for name in history if years == 3]
+    return [*history, *prior, traffic, "surface_age_years"]
+
+
+def _grid(target: str, years: int, basins: bool, full: bool) -> Iterator[Candidate]:
+    """As in the paper, scenarios 1 to 4 take scikit-learn's defaults and unscaled numbers."""
+    for scenario in SCENARIOS if basins else (1, 4, 5):
+        features = _features(target, scenario, years, basins)
+        for kind, grid in (FULL_GRIDS if full else QUICK_GRIDS).items():
+            name = f"{kind} s{scenario} {years}y"
+            scaled = replace(LEARNERS[kind], params={})
+            if kind == "random_forest":
+                scaled = scaled.with_params(n_estimators=100 if full else 30)
+            if scenario == TUNED:
+                tuned = replace(scaled, space={setting: Choice(values) for setting, values in grid.items()})
+                yield Candidate(name, tuned, [Search("grid", 3000, 3 if full else 2)], features)
+                continue
+            yield Candidate(name, replace(scaled, inputs="imputed", scale_target=False), features=features)
+            if scaled.inputs == "scaled":
+                yield Candidate(f"{name} scaled", scaled, features=features)
+
+
+def _given_d0(bench: Bench, grid: list[Candidate], years: int) -> list[Candidate]:
+    """The grid again with next year's D0, as one forest predicts it for sites that it has not seen."""
+    forest: Learner = LEARNERS["random_forest"].with_params(n_estimators=30, max_features=1.0)
+    predictor = Candidate("d0", forest, features=_features("d0", 1, years, True))
+    jobs = [bench.job(predictor, fold) for fold in bench.folds]
+    found = bench.each(_predict_d0, jobs, "predicted D0")
+    attach = partial(_attach, {job.train.tobytes(): d0 for job, d0 in zip(jobs, found, strict=True)})
+    return [
+        replace(
+            entry,
+            name=f"{entry.name} +d0",
+            features=[*(entry.features or ()), "predicted_d0"],
+            prepare=attach,
+        )
+        for entry in grid
+    ]
+
+
+def _predict_d0(job: Job) -> pd.Series:
+    """Training rows get theirs from inner folds, and all other rows from a fit to the whole training part."""
+    train = job.rows.iloc[job.train]
+
+    def predict(seen: pd.DataFrame, unseen: pd.DataFrame) -> pd.Series:
+        model = fit(job.candidate.learner, seen, "next_d0_micron", job.features, job.seed)
+        return pd.Series(model.predict(unseen), unseen.index)
+
+    inner = [predict(train.iloc[seen], train.iloc[unseen]) for seen, unseen in splits(train, seed=job.seed)]
+    return pd.concat([*inner, predict(train, job.rows.drop(train.index))])
+
+
+def _attach(
+    by_fold: dict[bytes, pd.Series], train: pd.DataFrame, test: pd.DataFrame, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    d0 = by_fold[train.index.to_numpy().tobytes()]
+    return train.assign(predicted_d0=d0), test.assign(predicted_d0=d0)

@@ -1,0 +1,43 @@
+-- One row per run of the deflection study, target, and one of ten segments drawn at random, as in the paper's
+-- table 9 and figure 2: what was known, what followed, and what the tuned models predicted for an unseen site
+-- from the longest history.
+--
+--   d0_micron [micron]: D0 on the origin date
+--   iri [m/km]: IRI on the origin date
+--   five_year_esal [ESAL]: Five-year load
+--   sci_micron [micron]: Surface curvature index
+--   bdi_micron [micron]: Base damage index
+--   bci_micron [micron]: Base curvature index
+--   area_cm [cm]: AREA
+--   surface_age_years [years]: Age of the surface
+--   svr [measure]: Prediction of SVR
+--   random_forest [measure]: Prediction of the random forest
+--   mlp [measure]: Prediction of the network
+with segments as (
+    select
+        run_id, target,
+        try_cast(item as bigint) as row_id,
+        max(value) filter (where quantity = 'd0_micron') as d0_micron,
+        max(value) filter (where quantity = 'last_iri') as iri,
+        max(value) filter (where quantity = 'five_year_esal') as five_year_esal,
+        max(value) filter (where quantity = 'sci_micron') as sci_micron,
+        max(value) filter (where quantity = 'bdi_micron') as bdi_micron,
+        max(value) filter (where quantity = 'bci_micron') as bci_micron,
+        max(value) filter (where quantity = 'area_cm') as area_cm,
+        max(value) filter (where quantity = 'surface_age_years') as surface_age_years
+    from results.finding
+    where topic = 'test segment'
+    group by run_id, target, item
+)
+
+select
+    run_id, target, section_id, origin_date,
+    d0_micron, iri, five_year_esal, sci_micron, bdi_micron, bci_micron, area_cm, surface_age_years, actual,
+    arg_max(value, model) filter (where model like 'svr s5 _y') as svr,
+    arg_max(value, model) filter (where model like 'random_forest s5 _y') as random_forest,
+    arg_max(value, model) filter (where model like 'mlp s5 _y') as mlp
+from segments
+inner join results.prediction using (run_id, target, row_id)
+where validation = 'sites'
+group by all
+order by run_id, target, section_id, origin_date
