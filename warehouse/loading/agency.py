@@ -126,7 +126,7 @@ def _feed(con: Connection, mapping: Mapping, sheet: Sheet, block: Block, spellin
         else:
             field = Field(source.column, literal(source.value), "VARCHAR", name)
         scale, shift = source.conversion
-        width = ltpp.WIDTHS.get(name)
+        field = replace(field, ltpp=name in ltpp.WIDTHS, width=ltpp.WIDTHS.get(name, 0))
         feed.fields[name] = replace(
             field,
             scale=scale,
@@ -134,7 +134,6 @@ def _feed(con: Connection, mapping: Mapping, sheet: Sheet, block: Block, spellin
             missing=source.missing,
             choices=source.choices,
             bare_years=True,
-            width=width,
         )
     if block.kind == "treatment" and "work" not in feed.fields:
         work = Field(block.target.columns["work"], "'unspecified'", "VARCHAR", "work")

@@ -1,61 +1,46 @@
-"""SQL that reads numbers and dates as people and spreadsheets spell them."""
+"""Reading one cell's number, date or code as people and spreadsheets spell it.
+
+DuckDB's own casts read the usual spellings. These functions, called from SQL, get what is left.
+"""
 
 import re
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from functools import lru_cache
+from typing import Any, Literal
 
-from warehouse.quoting import literal
+from warehouse.attach import Connection
 
 Decimal = Literal["point", "comma"]
 DateOrder = Literal["mdy", "dmy"]
 
 NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null")
 # 1,234 or 1.234: a little over one, or over a thousand.
-EITHER_MARK = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
-DAY_AND_MONTH = r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})(?:[ T,].*)?"
-_MARKED: dict[Decimal, str] = {
-    "point": r"[-+]?(\d*\.\d+|[1-9]\d{0,2}(,\d{3})+(\.\d+)?)",
-    "comma": r"[-+]?(\d*,\d+|[1-9]\d{0,2}(\.\d{3})+(,\d+)?)",
+EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+DAY_AND_MONTH = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})(?:[ T,].*)?")
+_MARKED: dict[Decimal, re.Pattern[str]] = {
+    "point": re.compile(r"[-+]?(\d*\.\d+|[1-9]\d{0,2}([,\s']\d{3})+\.\d+|[1-9]\d{0,2}(,\d{3})+)"),
+    "comma": re.compile(r"[-+]?(\d*,\d+|[1-9]\d{0,2}([.\s']\d{3})+,\d+|[1-9]\d{0,2}(\.\d{3})+)"),
 }
-_WORDED_DATES = ["%Y%m%d", "%Y.%m.%d"] + [
-    shape.replace("%b", month)
+_WORDED_DATES = ["%Y%m%d", "%Y.%m.%d", "%Y/%m/%d", "%Y/%m/%d %H:%M:%S", "%Y-%m-%d"] + [
+    shape.replace("%b", month) + time
     for shape in ("%d-%b-%y", "%d-%b-%Y", "%d %b %Y", "%b %d, %Y", "%b %d %Y")
     for month in ("%b", "%B")
+    for time in ("", " %H:%M:%S", " %H:%M")
 ]
 
-MACROS = rf"""
+_MACROS = rf"""
 set timezone = 'UTC';
-create temp macro trimmed(x) as trim(x, concat(chr(9), chr(10), chr(13), chr(32), chr(160)));
+-- It makes each long IN list a join, which is worked out even for rows that a CASE has passed over.
+set disabled_optimizers = 'in_clause';
+create temp macro trimmed(x) as regexp_replace(x, '^[\s\pZ]+|[\s\pZ]+$', '', 'g');
 create temp macro no_value(x) as lower(trimmed(x)) in {NO_VALUE};
-
-create temp macro spelt_number(x, mark) as try_cast(case
-    when regexp_full_match(x, '{EITHER_MARK}') then case
-        when mark = '' then null
-        when contains(x, mark) then replace(x, ',', '.')
-        else regexp_replace(x, '[.,]', '') end
-    when regexp_full_match(x, '{_MARKED["point"]}') then replace(x, ',', '')
-    when regexp_full_match(x, '{_MARKED["comma"]}') then replace(replace(x, '.', ''), ',', '.')
-    when regexp_full_match(x, '[-+]?\d{{1,3}}(\pZ\d{{3}})+([.,]\d+)?')
-        then replace(regexp_replace(x, '\pZ', '', 'g'), ',', '.')
-    else replace(replace(x, ',', '.'), chr(8722), '-')
-end as double);
-
--- A number that has been through a 32-bit float: 23.799999237 was 23.8.
-create temp macro denoised(x) as case
-    when not abs(x) < 1e5 then x
-    when abs(x - x::float) < 6e-10 and (round(x * 1000) / 1000)::float = x::float
-        then round(x * 1000) / 1000
-    else x end;
-
-create temp macro numeric_date(x, parts) as
-    try_strptime(regexp_replace(x, '^{DAY_AND_MONTH}$', parts), ['%m/%d/%y', '%m/%d/%Y']);
-create temp macro month_first(x) as numeric_date(x, '\1/\2/\3');
-create temp macro day_first(x) as numeric_date(x, '\2/\1/\3');
-create temp macro past_century(x, t) as
-    if(year(t) > year(current_date) + 1 and not contains(x, year(t)::varchar), t - interval 100 year, t);
-create temp macro javascript_date(x) as
-    try_strptime(regexp_extract(x, '\w+ \d+ \d+ [\d:]+ GMT[-+]\d+'), '%b %d %Y %H:%M:%S GMT%z')::timestamp;
-create temp macro either_first(m, d) as case when m is null then d when d is null or d = m then m end;
+-- Most text has nothing to trim, and looking is quicker than trimming.
+create temp macro tidied(x) as if(regexp_matches(x, '(?s)^[!-~](.*[!-~])?$'), x, nullif(trimmed(x), ''));
+-- 23.799999237 is 23.8 that has been through a 32-bit float.
+create temp macro denoised(x) as
+    if(abs(x - try_cast(x as float)) < 6e-10 and abs(round(x * 1e3) / 1e3 - x) < abs(x) * 6e-8 and abs(x) < 1e5, round(x * 1e3) / 1e3, x);
 """
 
 
@@ -67,39 +52,95 @@ def is_moment(sql_type: str) -> bool:
     return sql_type.startswith(("DATE", "TIMESTAMP"))
 
 
+def text(raw: str, sql_type: str) -> str:
+    """SQL for a cell as text. A workbook's 508 is a double, and must not become 508.0."""
+    if sql_type in ("FLOAT", "DOUBLE"):
+        return f"nullif(regexp_replace({raw}::varchar, '\\.0$', ''), 'nan')"
+    return f"tidied({raw})" if sql_type == "VARCHAR" else f"{raw}::varchar"
+
+
 def decimal_mark(texts: Iterable[str]) -> Decimal | None:
     """The mark that these numbers show, if they show just one."""
-    clear = [text for text in texts if not re.fullmatch(EITHER_MARK, text)]
-    shown = [mark for mark, shape in _MARKED.items() if any(map(re.compile(shape).fullmatch, clear))]
+    clear = [text for text in texts if ("." in text or "," in text) and not EITHER_MARK.fullmatch(text)]
+    shown = [mark for mark, shape in _MARKED.items() if any(map(shape.fullmatch, clear))]
     return shown[0] if len(shown) == 1 else None
 
 
-def number(raw: str, mark: str, *, point_is_decimal: bool) -> str:
-    """Text as a double. `mark` decides 1,234, and with `point_is_decimal` false 1.234 too."""
-    spelt = f"spelt_number(trimmed({raw}), {literal(mark)})"
-    return f"coalesce(try_cast({raw} as double), {spelt})" if point_is_decimal else spelt
+def spelt_number(text: str, decimal: str) -> float | None:
+    """`decimal` decides 1,234 and 1.234, which are no numbers without it."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    mark = decimal if EITHER_MARK.fullmatch(text) else decimal_mark([text])
+    if mark:
+        kept = "." if mark == "point" else ","
+        return float(re.sub(rf"[^-\d{kept}]", "", text).replace(",", "."))
+    plain = re.fullmatch(r"[-+]?(\d+|\d{1,3}([\s']\d{3})+|\d+([.,]\d+)?[eE][-+]?\d+)", text)
+    return float(re.sub(r"[\s']", "", text).replace(",", ".")) if plain else None
 
 
-def moment(raw: str, order: DateOrder | None) -> str:
-    """Text as a timestamp. Without an `order`, 10/05/1993 is null."""
-    text = f"trimmed({raw})"
-    numeric = {
-        "mdy": f"month_first({text})",
-        "dmy": f"day_first({text})",
-        None: f"either_first(month_first({text}), day_first({text}))",
-    }[order]
-    usual = {"mdy": "%m/%d/%Y", "dmy": "%d/%m/%Y"}
-    quick = f"when {raw} like '__/__/____' then try_strptime({raw}, '{usual[order]}')" if order else ""
-    return f"""case {quick}
-        when contains({raw}, 'GMT') then javascript_date({raw})
-        when regexp_matches({raw}, '^\\s*\\d{{4}}[-/]') then try_cast({text} as timestamp)
-        else past_century({raw}, coalesce({numeric}, try_strptime({text}, {_WORDED_DATES}))) end"""
+def _in_the_past(moment: datetime, text: str) -> datetime:
+    """05/19/62 was 1962."""
+    late = moment.year > date.today().year + 1 and str(moment.year) not in text
+    return moment.replace(year=moment.year - 100) if late else moment
 
 
-def text(raw: str, sql_type: str) -> str:
-    if sql_type == "VARCHAR":
-        # Most text has nothing to trim, and looking is quicker than trimming.
-        return f"if({raw} >= '!' and {raw} < '~' and ascii({raw}[-1]) between 33 and 126, {raw}, nullif(trimmed({raw}), ''))"
-    if sql_type in ("FLOAT", "DOUBLE"):
-        return f"nullif(regexp_replace({raw}::varchar, '\\.0$', ''), 'nan')"
-    return f"{raw}::varchar"
+def readings(text: str) -> dict[DateOrder, datetime]:
+    """What a date such as 10/05/1993 is in each order that makes one of it."""
+    found: dict[DateOrder, datetime] = {}
+    if parts := DAY_AND_MONTH.fullmatch(text.strip()):
+        first, second, year = map(int, parts.groups())
+        year += 2000 * (len(parts[3]) == 2)
+        with suppress(ValueError):
+            found["mdy"] = _in_the_past(datetime(year, first, second), text)
+        with suppress(ValueError):
+            found["dmy"] = _in_the_past(datetime(year, second, first), text)
+    return found
+
+
+def spelt_moment(text: str, order: Any) -> datetime | None:
+    """Without an `order`, 10/05/1993 is no date."""
+    text = text.strip()
+    if found := readings(text):
+        return found.get(order) if order or len(set(found.values())) > 1 else found.popitem()[1]
+    with suppress(ValueError):
+        # JavaScript prints midnight UTC in local time, which in America is the day before.
+        if local := re.match(r"\w+ (\w+ \d+ \d+ [\d:]+) GMT([-+]\d+)", text):
+            return (
+                datetime.strptime(local[1] + local[2], "%b %d %Y %H:%M:%S%z")
+                .astimezone(UTC)
+                .replace(tzinfo=None)
+            )
+        if re.match(r"\d{4}-\d\d-\d\d", text):
+            return datetime.fromisoformat(text).replace(tzinfo=None)
+    # strptime would take 20103 for the third of January.
+    for shape in _WORDED_DATES if len(text) >= 8 else ():
+        with suppress(ValueError):
+            return _in_the_past(datetime.strptime(text, shape), text)
+    return None
+
+
+def spelt_code(text: str, width: str) -> str:
+    """An LTPP code as FHWA writes it: 508 and 508.0 were 0508, and visit 4100101 was 04100101."""
+    if not (digits := re.fullmatch(r"(\d+)([.,]0)?", text)):
+        return text.upper() if int(width) else text
+    return digits[1].zfill(int(width)) if int(width) <= 4 or len(digits[1]) == int(width) - 1 else digits[1]
+
+
+def define(con: Connection) -> None:
+    """Make the macros and the spelt_ functions callable in this connection's SQL."""
+    import pyarrow as pa
+
+    def register(function: Callable[[str, Any], Any], sql_type: Any, arrow_type: pa.DataType) -> None:
+        remembered = lru_cache(100_000)(function)
+
+        def on_column(texts: pa.ChunkedArray, settings: pa.ChunkedArray) -> pa.Array:
+            coded, setting = texts.combine_chunks().dictionary_encode(), settings[0].as_py()
+            distinct = [remembered(text, setting) for text in coded.dictionary.to_pylist()]
+            return pa.array(distinct, arrow_type).take(coded.indices)
+
+        options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
+        con.create_function(function.__name__, on_column, [con.type("varchar")] * 2, sql_type, **options)
+
+    register(spelt_number, "double", pa.float64())
+    register(spelt_moment, "timestamp", pa.timestamp("us"))
+    register(spelt_code, "varchar", pa.string())
+    con.execute(_MACROS)

@@ -19,6 +19,7 @@ log = logging.getLogger("pavecast")
 NUMBER = r"[-+]?((0|[1-9]\d{0,14})([.,]\d+)?|\.\d+)([eE][-+]\d+)?"
 DATE = r"\d{4}-\d\d-\d\d([ T][\d:.]+)?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})( 0?0:00(:00)?)?|\w{3} \w{3} .* GMT.*"
 WIDENINGS = (["BIGINT", "DOUBLE"], ["DATE", "TIMESTAMP"])
+BITS = {name: 2**n for n, name in enumerate(["BIGINT", "DOUBLE", "DATE", "TIMESTAMP", "VARCHAR"])}
 
 
 def feeds(con: Connection, mirrored: dict[Sheet, list[Feed]], spellings: dict[Sheet, Spelling]) -> list[Feed]:
@@ -61,7 +62,8 @@ def feeds(con: Connection, mirrored: dict[Sheet, list[Feed]], spellings: dict[Sh
                 feed.fields[column] = replace(
                     feed.fields[column],
                     column=target.columns[column],
-                    width=ltpp.WIDTHS.get(plain(column)),
+                    ltpp=plain(column) in ltpp.WIDTHS,
+                    width=ltpp.WIDTHS.get(plain(column), 0),
                     checked=False,
                 )
         if not target.key:
@@ -144,32 +146,29 @@ def _rest(sheet: Sheet, used: set[int], spelling: Spelling, keyed: bool) -> dict
         kinds.pop(0, None)
     if not kinds:
         return {}
-    [found] = sheet.run(f"select {', '.join(kinds.values())} from {sheet.view}")
-    return {n: kind for n, kind in zip(kinds, found, strict=True) if kind or sheet.header[n]}
+    [found] = sheet.run(f"select {', '.join(f'bit_or({kind})' for kind in kinds.values())} from {sheet.view}")
+    types = {
+        n: [name for name, bit in BITS.items() if (bits or 0) & bit]
+        for n, bits in zip(kinds, found, strict=True)
+    }
+    return {n: _widest([*names]) if names else None for n, names in types.items() if names or sheet.header[n]}
 
 
 def _kind(sheet: Sheet, n: int, spelling: Spelling) -> str:
+    """SQL for the bit of the narrowest type that holds the cell."""
     raw, given = cell(n), sheet.types[n]
-    texts = {text for text in sheet.sample.get(n, ()) if text.lower() not in cells.NO_VALUE}
-    cases = "" if plain(sheet.header[n]) not in ltpp.WIDTHS else None
-    for (narrow, wide), shape, typed in zip(
-        WIDENINGS, (NUMBER, DATE), (cells.is_number, cells.is_moment), strict=True
+    texts = [text for text in sheet.sample.get(n, ()) if text.lower() not in cells.NO_VALUE]
+    cases = ""
+    for (narrow, wide), (shape, typed) in zip(
+        WIDENINGS, ((NUMBER, cells.is_number), (DATE, cells.is_moment)), strict=True
     ):
         spelt = given == "VARCHAR" and all(map(re.compile(shape).fullmatch, texts))
-        if cases is None or not (spelt or typed(given)):
+        if plain(sheet.header[n]) in ltpp.WIDTHS or not (spelt or typed(given)):
             continue
         value = spelling.read(Field.at(sheet, n, Column("", wide)), raw)
-        whole = (
-            f"{value} = ({value})::date"
-            if wide == "TIMESTAMP"
-            else f"{value} % 1 = 0 and abs({value}) < 9e18"
-        )
-        fits = (
-            f"no_value({raw}) or regexp_full_match(trimmed({raw}), '{shape}') and {value} is not null"
-            if spelt
-            else "true"
-        )
-        if spelt:
-            fits, whole = f"if({raw} is null, true, {fits})", f"if({raw} is null, null, {whole})"
-        cases += f" when bool_and({fits}) and bool_and({whole}) is not null then if(bool_and({whole}), '{narrow}', '{wide}')"
-    return f"case when count({raw}) = 0 then null{cases or ''} else 'VARCHAR' end"
+        bit = f"case try_cast({value} as {narrow}) = {value} when true then {BITS[narrow]} when false then {BITS[wide]}"
+        if not spelt:
+            return f"{bit} else if({value} is null, 0, {BITS[wide]}) end"
+        cases += f" when regexp_full_match(trim({raw}), '{shape}') then {bit} else {BITS['VARCHAR']} end"
+    cases += f" when no_value({raw}) then 0" if cases and texts else ""
+    return f"case when {raw} is null then 0{cases} else {BITS['VARCHAR']} end"

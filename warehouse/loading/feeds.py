@@ -61,8 +61,9 @@ class Field:
     missing: tuple[str | float, ...] = ()
     # Lower-case text read, and what to store for it. Any other text is a fault.
     choices: tuple[tuple[str, str], ...] = ()
-    # Digits that an LTPP code has before a spreadsheet drops its leading zeros.
-    width: int | None = None
+    # LTPP's values are rid of float noise, and its codes get back the zeros that fill their `width`.
+    ltpp: bool = False
+    width: int = 0
     bare_years: bool = False
     # Whether to check the values against what the warehouse can mean by them. `extra` takes them as they came.
     checked: bool = True

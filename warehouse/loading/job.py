@@ -90,7 +90,8 @@ class _Job:
     def run(self, path: Path, sheets: list[Sheet], *, new: bool) -> list[Feed]:
         with connect(path, write=True, create=True, files=True) as con:
             try:
-                con.execute(f"set memory_limit = '{MEMORY_LIMIT}'; {cells.MACROS}; {merging.MACROS}")
+                con.execute(f"set memory_limit = '{MEMORY_LIMIT}'; {merging.MACROS}")
+                cells.define(con)
                 feeds = self._load(con, sheets)
                 if new:
                     # Closing would hide a failure to move the log into the file that is about to be renamed.

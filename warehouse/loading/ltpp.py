@@ -39,7 +39,7 @@ def table_name(sheet: Sheet) -> str:
 
 
 def field(sheet: Sheet, position: int, target: Target, name: str) -> Field:
-    return replace(Field.at(sheet, position, target.columns[name]), width=WIDTHS.get(name, 0))
+    return replace(Field.at(sheet, position, target.columns[name]), ltpp=True, width=WIDTHS.get(name, 0))
 
 
 def feeds(sheet: Sheet, mirrored: dict[str, Target]) -> list[Feed]:

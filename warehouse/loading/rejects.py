@@ -37,24 +37,16 @@ class Rejects:
         """Deal with the rows that failed a check."""
         sheet = stage.sheet
         limit = "" if self.keep else "order by rowid limit 1"
-        raw = " ".join(f"when {n} then {check.raw}::varchar" for n, check in enumerate(stage.checks))
+        shown = " ".join(f"when {n} then {check.shown}" for n, check in enumerate(stage.checks))
         picked = f'select rowid as "#row", fault from {stage.table} where fault >= 0 {limit}'
-        found = _originals(sheet, stage.raws(), picked, f"fault, case fault {raw} end")
-        self._take(
-            (
-                Reject(
-                    sheet.source,
-                    feed.target.name,
-                    row,
-                    stage.checks[n].column,
-                    stage.checks[n].reason(text or ""),
-                    content,
-                )
-                for row, content, n, text in found
-                for feed in stage.feeds
-            ),
-            stage.faults,
+        rejects = (
+            Reject(sheet.source, table, row, stage.checks[n].column, stage.checks[n].reason(*texts), content)
+            for row, content, n, texts in _originals(
+                sheet, stage.values(), picked, f"fault, case fault {shown} end"
+            )
+            for table in (feed.target.name for feed in stage.feeds)
         )
+        self._take(rejects, stage.faults)
 
     def conflicts(self, feeds: list[Feed], rows: str) -> None:
         """Deal with rows that disagree. `rows` has `feed`, `"#row"`, `record`, `name`, `value` and `key`."""

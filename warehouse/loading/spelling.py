@@ -1,20 +1,19 @@
 """Working out how each sheet spells its numbers and dates, and reading its fields accordingly."""
 
 import logging
-import re
 from dataclasses import dataclass
 
 from warehouse.loading import cells
 from warehouse.loading.cells import DateOrder, Decimal
 from warehouse.loading.feeds import Field
 from warehouse.loading.sheet import Sheet, cell
-from warehouse.quoting import literal
 
 log = logging.getLogger("pavecast")
 
 # Nobody writes these to three decimals, so 1.234 in one of them may well be over a thousand.
 COUNTED_UNITS = ("ESAL", "trucks/day")
-LISTS = ("CN_CHANGE_REASON",)
+# Its 51,10 is two codes, not a decimal comma.
+CODE_LIST = "CN_CHANGE_REASON"
 
 
 @dataclass
@@ -25,83 +24,61 @@ class Spelling:
     order: DateOrder | None = None
 
     def __post_init__(self) -> None:
-        sample = {
-            n: texts for n, texts in self.sheet.sample.items() if self.sheet.header[n].upper() not in LISTS
-        }
-        self.marks = {n: cells.decimal_mark(texts) for n, texts in sample.items()}
+        sample = {n: texts for n, texts in self.sheet.sample.items() if n != self.sheet.find(CODE_LIST)}
+        self.marks = {cell(n): cells.decimal_mark(texts) for n, texts in sample.items()}
         shown = set(self.marks.values()) - {None}
         self.decimal = shown.pop() if len(shown) == 1 else None
-        shape = re.compile(cells.DAY_AND_MONTH)
-        self.dated = [n for n, texts in sample.items() if any(map(shape.fullmatch, texts))]
-        self.orders_shown = self._orders_shown() if self.dated and not self.order else set()
-        if len(self.orders_shown) == 1:
-            [self.order] = self.orders_shown
-
-    def _orders_shown(self) -> set[DateOrder]:
-        [(mdy, dmy)] = self.sheet.run(f"""
-            select bool_or(m is not null and d is null), bool_or(d is not null and m is null)
-            from (
-                select month_first(x) as m, day_first(x) as d
-                from (select distinct trimmed(unnest([{", ".join(map(cell, self.dated))}])) as x from {self.sheet.view})
-                where regexp_full_match(x, '{cells.DAY_AND_MONTH}')
-            )""")
-        shown: dict[DateOrder, bool] = {"mdy": mdy, "dmy": dmy}
-        return {order for order in shown if shown[order]}
-
-    def number(self, field: Field, raw: str) -> str:
-        if cells.is_number(field.raw_type):
-            return f"{raw}::double"
-        raw = f"{raw}::varchar"
-        if not field.raw.startswith('"#') or len(field.positions) != 1:
-            return cells.number(raw, "", point_is_decimal=True)
-        if decimal := self.stated_decimal or self.marks.get(field.positions[0]) or self.decimal:
-            return cells.number(raw, "." if decimal == "point" else ",", point_is_decimal=decimal == "point")
-        if self.sheet.semicolons and (field.column.unit in COUNTED_UNITS or field.column.type != "DOUBLE"):
-            return cells.number(raw, "", point_is_decimal=False)
-        return cells.number(raw, "," if self.sheet.semicolons else "", point_is_decimal=True)
+        self.dated = [n for n, texts in sample.items() if any(map(cells.DAY_AND_MONTH.fullmatch, texts))]
+        self.orders_shown: set[DateOrder] = set()
+        if self.dated and not self.order:
+            days = f"split_part(trim(unnest([{', '.join(map(cell, self.dated))}])), ' ', 1)"
+            for (text,) in self.sheet.run(f"select distinct {days} from {self.sheet.view}"):
+                if len(found := cells.readings(text or "")) == 1:
+                    self.orders_shown |= found.keys()
+            self.order = min(self.orders_shown) if len(self.orders_shown) == 1 else None
 
     def read(self, field: Field, raw: str) -> str:
         """SQL for the field's value before units and checks: null where `raw` cannot be read."""
         kind = field.column.type
         if kind == "VARCHAR":
-            text = cells.text(raw, field.raw_type)
-            return text if field.width is None else _code(text, field.width)
-        if kind == "BIGINT" and cells.is_number(field.raw_type):
-            return f"try_cast({raw} as bigint)"
-        if kind not in ("DATE", "TIMESTAMP"):
-            return self.number(field, raw)
-        if cells.is_moment(field.raw_type):
-            return f"{raw}::{kind}"
+            return _code(field, raw)
+        if kind in ("DATE", "TIMESTAMP"):
+            return f"{raw}::{kind}" if cells.is_moment(field.raw_type) else self._moment(field, raw)
+        if not cells.is_number(field.raw_type):
+            return self._number(field, f"{raw}::varchar")
+        if field.raw_type in ("FLOAT", "DOUBLE"):
+            return f"nullif({raw}::double, 'nan')"
+        return f"{raw}::double" if kind != "BIGINT" else raw
+
+    def _number(self, field: Field, raw: str) -> str:
+        decimal = self.stated_decimal or self.marks.get(field.raw) or self.decimal
+        counted = field.column.unit in COUNTED_UNITS or field.column.type != "DOUBLE"
+        quick = f"nullif(try_cast({raw} as double), 'nan')"
+        if decimal == "comma":
+            quick = f"nullif(try_cast(replace(replace({raw}, '.', '?'), ',', '.') as double), 'nan')"
+        elif not decimal and self.sheet.semicolons and counted:
+            quick = f"if(contains({raw}, '.'), null, {quick})"
+        elif not decimal and self.sheet.semicolons:
+            decimal = "comma"
+        return (
+            f"coalesce({quick}, case when {raw} is not null then spelt_number({raw}, '{decimal or ''}') end)"
+        )
+
+    def _moment(self, field: Field, raw: str) -> str:
+        kind = field.column.type
         text = raw if field.raw_type == "VARCHAR" else cells.text(raw, field.raw_type)
-        spelt = f"({cells.moment(text, self.order)})::{kind}"
-        if kind == "DATE":
-            # The day as written, whatever time zone follows it.
-            spelt = f"coalesce(if({text} like '____-%', try_cast({text} as date), null), {spelt})"
-        if not field.bare_years:
-            return spelt
-        year = f"try_cast(regexp_extract({text}, '^\\s*(\\d{{4}})([.,]0+)?\\s*$', 1) as int)"
-        return f"""case when strlen({text}) = 4 then make_date(try_cast({text} as int), 7, 1)
-            else coalesce({spelt}, make_date({year}, 7, 1)) end"""
+        year = f"when strlen({text}) = 4 or {text} like '____.0' then make_date(try_cast({text} as smallint), 7, 1)"
+        return f"""case when {text} is null then null {year if field.bare_years else ""}
+            when {text} like '____-__-__' then try_cast({text} as {kind})
+            else spelt_moment({text}, '{self.order or ""}')::{kind} end"""
 
 
-def _code(text: str, width: int) -> str:
-    """An LTPP code as FHWA writes it: 508 and 508.0 were 0508."""
-    digits = f"regexp_extract({text}, '^(\\d+)(\\.0)?$', 1)"
-    if not width:
-        return f"if({text} like '%.0', coalesce(nullif({digits}, ''), {text}), {text})"
-    padded = f"lpad({digits}, greatest({width}, strlen({digits}))::int, '0')"
-    lost_zeros = f"strlen({digits}) >= {1 if width <= 4 else width - 1}"
-    return f"if(strlen({text}) = {width} and {text} not like '%.0', upper({text}), if({lost_zeros}, {padded}, upper({text})))"
-
-
-def absent(field: Field, raw: str, value: str) -> str:
-    """SQL that is true where the cell says `not measured` in the way that its mapping names."""
-    texts = [literal(str(token).lower()) for token in field.missing]
-    tests = [f"lower(trimmed({raw}::varchar)) in ({', '.join(texts)})"]
-    numbers = [repr(token) for token in field.missing if not isinstance(token, str)]
-    if field.column.type in ("DOUBLE", "INTEGER") and numbers:
-        return f"if({value} is null, {tests[0]}, {value} in ({', '.join(numbers)}))"
-    return tests[0]
+def _code(field: Field, raw: str) -> str:
+    text = cells.text(raw, field.raw_type)
+    if not field.ltpp:
+        return text
+    whole = f"regexp_full_match({raw}::varchar, '[0-9A-Z]{{{field.width or '1,'}}}')"
+    return f"case when {whole} then {raw}::varchar when {raw} is not null then spelt_code({text}, '{field.width}') end"
 
 
 def settle(sheets: list[Sheet], decimal: Decimal | None, dates: DateOrder | None) -> dict[Sheet, Spelling]:

@@ -1,33 +1,32 @@
 """Typing, converting and checking a sheet's cells, in one pass, into a temporary table."""
 
-import datetime
 import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from warehouse.loading import cells
 from warehouse.loading.feeds import Feed, Field
 from warehouse.loading.sheet import RAGGED, Sheet, cell
-from warehouse.loading.spelling import Spelling, absent
+from warehouse.loading.spelling import Spelling
 from warehouse.quoting import identifier, literal
 
 log = logging.getLogger("pavecast")
 
 BLANK = -1
 SPREADSHEET_ROW_LIMITS = (2**16, 2**20)
-EARLIEST, LATEST = datetime.date(1800, 1, 1), datetime.date(2100, 12, 31)
-SHAPES = {"SHRP_ID": ("[0-9A-Z]{4}", "is not four letters or digits")}
+LARGEST = {"DOUBLE": 1e300, "INTEGER": 2e9, "BIGINT": 9e18}
 
 
 @dataclass
 class Check:
-    """A way for a row to be bad."""
+    """A way for a row to be bad. `reason` is given the cell's text and its value, whose SQL is in `shown`."""
 
     condition: str
     column: str
-    raw: str
-    reason: Callable[[str], str]
+    shown: str
+    reason: Callable[[str, str | None], str]
 
 
 class Stage:
@@ -45,21 +44,7 @@ class Stage:
         self.faults = 0
 
     def fill(self) -> None:
-        was_ragged = self.sheet.ragged
-        self.checks = self._checks()
-        used = sorted({position for field in self.number for position in field.positions})
-        blank = " and ".join(f"coalesce(trimmed({cell(n)}::varchar), '') = ''" for n in used) or "false"
-        first = self.number[next((field for field in self.kept if field.positions), self.kept[0])]
-        faults = " ".join(f"when {check.condition} then {n}" for n, check in enumerate(self.checks))
-        values = ", ".join(
-            f"try_cast(v{self.number[f]} as {f.column.type}) as v{self.number[f]}" for f in self.kept
-        )
-        self.sheet.run(f"""
-            create or replace temp table {self.table} as
-            select {values}, (case when if(v{first} is null, {blank}, false) then {BLANK} {faults} end)::smallint as fault
-            from ({self.values()})""")
-        if self.sheet.ragged != was_ragged:
-            return self.fill()
+        self._create()
         [(read, self.faults)] = self.sheet.run(
             f"select count(*) filter (fault is distinct from {BLANK}), count(*) filter (fault >= 0) from {self.table}"
         )
@@ -71,18 +56,34 @@ class Stage:
             )
         for feed in self.feeds:
             columns = ", ".join(
-                f"v{self.number[field]} as {identifier(name)}" for name, field in feed.fields.items()
+                f"{self._value(field)} as {identifier(name)}" for name, field in feed.fields.items()
             )
             feed.rows = f'select rowid as "#row", {columns} from {self.table} where fault is null and {self._active(feed)}'
             feed.read, feed.rejected = read, self.faults
-        return None
 
-    def raws(self) -> str:
-        """The sheet's cells, with each field's as `r<n>`."""
+    def _create(self) -> None:
+        was_ragged, self.checks = self.sheet.ragged, self._checks()
+        used = sorted({position for field in self.number for position in field.positions})
+        blank = f"trimmed(concat('', {', '.join(map(cell, used))})) = ''"
+        first = self._value(next((field for field in self.kept if field.positions), self.kept[0]))
+        faults = " ".join(f"when {check.condition} then {n}" for n, check in enumerate(self.checks))
+        values = ", ".join(
+            f"try_cast({self._value(f)} as {f.column.type}) as {self._value(f)}" for f in self.kept
+        )
+        self.sheet.run(f"""
+            create or replace temp table {self.table} as
+            select {values}, (case when if({first} is null, {blank}, false) then {BLANK} {faults} end)::smallint as fault
+            from ({self.values()})""")
+        # The sheet was repaired on the way, which brings one more check.
+        if self.sheet.ragged != was_ragged:
+            self._create()
+
+    def values(self) -> str:
+        """The sheet's cells, and each field raw as `r<n>`, as read as `p<n>`, and as it will be stored as `v<n>`."""
         rows = f"from {self.sheet.view}"
         for derived in self.derived:
             typed = "".join(
-                f", ({self.spelling.read(field, field.raw)})::{field.column.type} as {identifier(field.label)}"
+                f", try_cast({self.spelling.read(field, field.raw)} as {field.column.type}) as {identifier(field.label)}"
                 for field in derived.inputs
             )
             names = ", ".join(identifier(field.label) for field in derived.inputs)
@@ -90,101 +91,103 @@ class Stage:
             rows = (
                 f"select {others}, ({derived.sql}\n) as {derived.name} from (select *{typed} from ({rows}))"
             )
-        return (
-            f"select *, {', '.join(f'{field.raw} as r{n}' for field, n in self.number.items())} from ({rows})"
-        )
-
-    def values(self) -> str:
-        """The same with each field as read, `p<n>`, and as it will be stored, `v<n>`."""
+        raw = ", ".join(f"{_raw(field)} as r{n}" for field, n in self.number.items())
         read = ", ".join(f"{self.spelling.read(field, f'r{n}')} as p{n}" for field, n in self.number.items())
-        final = ", ".join(f"{_final(field, n)} as v{n}" for field, n in self.number.items())
-        return f"select *, {final} from (select *, {read} from ({self.raws()}))"
+        final = ", ".join(f"{_final(field, f'p{n}')} as v{n}" for field, n in self.number.items())
+        return f"select *, {final} from (select *, {read} from (select *, {raw} from ({rows})))"
+
+    def _value(self, field: Field) -> str:
+        return f"v{self.number[field]}"
 
     def _active(self, feed: Feed) -> str:
-        filled = [f"v{self.number[feed.fields[name]]} is not null" for name in feed.needs_any]
+        filled = [f"{self._value(feed.fields[name])} is not null" for name in feed.needs_any]
         return f"({' or '.join(filled) or 'true'})"
 
     def _checks(self) -> list[Check]:
-        checks = []
-        if self.sheet.ragged:
-            width = len(self.sheet.header)
-            checks.append(
-                Check(f"{RAGGED} is not null", "", RAGGED, _is(f"does not have the header's {width} cells"))
-            )
+        shape = f"it does not have the header's {len(self.sheet.header)} cells"
+        checks = [
+            Check(f"{RAGGED} is not null" if self.sheet.ragged else "false", "", "[]", lambda *_: shape)
+        ]
         for field, n in self.number.items():
-            checks += (Check(test, field.label, f"r{n}", reason) for test, reason in _tests(field, n))
-        empty: dict[str, Check] = {}
-        for feed in self.feeds:
-            for field in (feed.fields[name] for name in feed.required):
-                test = f"v{self.number[field]} is null and {self._active(feed)}"
-                empty[test] = Check(test, field.label, "''", lambda _: "it is empty, and the row needs it")
-        return [*checks, *empty.values()] or [Check("false", "", "''", str)]
-
-
-def _final(field: Field, n: int) -> str:
-    value = f"p{n}"
-    if field.choices:
-        value = f"case lower(p{n}) {' '.join(f'when {literal(k)} then {literal(v)}' for k, v in field.choices)} end"
-    elif field.column.type in ("DOUBLE", "INTEGER"):
-        if field.column.type == "DOUBLE":
-            value = f"denoised({value})"
-        if (field.scale, field.shift) != (1, 0):
-            value = f"round({value} * {field.scale!r}::double + {field.shift!r}::double, 9)"
-        value = f"if(isnan(p{n}), null, {value})"
-    return f"if({absent(field, f'r{n}', f'p{n}')}, null, {value})" if field.missing else value
-
-
-def _tests(field: Field, n: int) -> list[tuple[str, Callable[[str], str]]]:
-    column, tests = field.column, []
-    if not field.checked:
-        return []
-    said = f"not no_value(r{n}::varchar)" + (
-        f" and not {absent(field, f'r{n}', f'p{n}')}" if field.missing else ""
-    )
-    unread = f"if(v{n} is null and r{n} is not null, {said}, false)"
-    if field.choices:
-        tests.append((unread, _is(f"is none of {', '.join(text for text, _ in field.choices)}")))
-    elif column.type == "VARCHAR":
-        if column.name in SHAPES:
-            shape, reason = SHAPES[column.name]
-            tests.append((f"not regexp_full_match(v{n}, '{shape}')", _is(reason)))
-    elif column.type == "DATE":
-        tests.append((f"{unread} or v{n} not between '{EARLIEST}' and '{LATEST}'", _not_a_date))
-    else:
-        tests.append((f"{unread} or isinf(v{n})", _not_a_number))
-        if column.type != "DOUBLE":
-            tests.append(
-                (
-                    f"v{n} != trunc(v{n}) or try_cast(v{n} as {column.type}) is null and v{n} is not null",
-                    _is("is not a whole number"),
+            if condition := _fault(field, n):
+                checks.append(
+                    Check(condition, field.label, f"[r{n}::varchar, v{n}::varchar]", partial(_reason, field))
                 )
+        empty = {
+            f"{self._value(feed.fields[name])} is null and {self._active(feed)}": feed.fields[name].label
+            for feed in self.feeds
+            for name in feed.required
+        }
+        return checks + [Check(test, label, "[]", lambda *_: "it is empty") for test, label in empty.items()]
+
+
+def _missing_numbers(field: Field) -> list[str | float]:
+    return [token for token in field.missing if field.column.type in LARGEST and not isinstance(token, str)]
+
+
+def _raw(field: Field) -> str:
+    texts = [literal(str(token).lower()) for token in field.missing if token not in _missing_numbers(field)]
+    if not texts:
+        return field.raw
+    return f"if(lower({cells.text(field.raw, field.raw_type)}) in ({', '.join(texts)}), null, {field.raw})"
+
+
+def _final(field: Field, value: str) -> str:
+    if field.choices:
+        return f"case lower({value}) {' '.join(f'when {literal(k)} then {literal(v)}' for k, v in field.choices)} end"
+    for token in _missing_numbers(field):
+        value = f"nullif({value}, {token!r}::double)"
+    if field.ltpp and field.column.type == "DOUBLE":
+        value = f"denoised({value})"
+    if (field.scale, field.shift) != (1, 0):
+        # Or 4 in would be 101.60000000000001 mm.
+        value = f"round(({value} * {field.scale!r}::double + {field.shift!r}::double) * 1e9) / 1e9"
+    return value
+
+
+def _bounds(field: Field) -> tuple[float, float]:
+    (low, high), largest = field.column.bounds, LARGEST[field.column.type]
+    return -largest if low is None else low, largest if high is None else high
+
+
+def _fault(field: Field, n: int) -> str | None:
+    """SQL that is true where the field's cell is bad."""
+    kind, wrong = field.column.type, "false"
+    if not field.checked:
+        return None
+    if field.column.name == "SHRP_ID":
+        return f"not regexp_full_match(v{n}, '[0-9A-Z]{{4}}')"
+    if kind == "DATE":
+        wrong = f"v{n} not between date '1800-01-01' and date '2100-12-31'"
+    elif kind in LARGEST:
+        wrong = "v{n} not between {!r}::double and {!r}::double".format(*_bounds(field), n=n)
+        wrong += "" if kind == "DOUBLE" else f" or v{n} != trunc(v{n})"
+    elif not field.choices:
+        return None
+    unread = f"v{n}" if field.choices else f"p{n}"
+    return f"case when {unread} is not null then {wrong} when r{n} is not null then not no_value(r{n}::varchar) end"
+
+
+def _reason(field: Field, text: str, value: str | None) -> str:
+    column = field.column
+    if field.choices:
+        return f"{text!r} is none of {', '.join(choice for choice, _ in field.choices)}; add it to the mapping's values"
+    if column.type == "VARCHAR":
+        return f"{text!r} is not four letters or digits"
+    if column.type == "DATE":
+        if len(cells.readings(text)) > 1:
+            return (
+                f"day and month cannot be told apart in {text!r}; say which is first with --dates mdy or dmy"
             )
-        low, high = column.bounds
-        if low is not None:
-            tests.append(
-                (f"v{n} < {low}", _is(f"is below the least possible, {low:g} {column.unit}".strip()))
-            )
-        if high is not None:
-            tests.append(
-                (f"v{n} > {high}", _is(f"is above the most possible, {high:g} {column.unit}".strip()))
-            )
-    return tests
-
-
-def _is(reason: str) -> Callable[[str], str]:
-    return lambda text: f"{text!r} {reason}"
-
-
-def _not_a_number(text: str) -> str:
-    if re.fullmatch(cells.EITHER_MARK, text.strip()):
-        return (
-            f"{text!r} may have a decimal mark or a thousands mark; say which with --decimal point or comma"
-        )
-    return f"{text!r} is not a number"
-
-
-def _not_a_date(text: str) -> str:
-    found = re.fullmatch(cells.DAY_AND_MONTH, text.strip())
-    if found and all(1 <= int(part) <= 12 for part in found.groups()[:2]):
-        return f"day and month cannot be told apart in {text!r}; say which is first with --dates mdy or dmy"
-    return f"{text!r} is not a date, such as 1993-10-05"
+        return f"{text!r} is not a date, such as 1993-10-05"
+    if value is None and cells.EITHER_MARK.fullmatch(text.strip()):
+        return f"{text!r} may have a decimal or a thousands mark; give --decimal point or comma"
+    if value is None or re.search("inf|nan", value):
+        return f"{text!r} is not a number"
+    low, high = _bounds(field)
+    if low <= float(value) <= high:
+        return f"{text!r} is not a whole number"
+    limit = (
+        f"below the least possible, {low:g}" if float(value) < low else f"above the most possible, {high:g}"
+    )
+    return f"{text!r} is {limit} {column.unit}".strip()

@@ -57,12 +57,12 @@ def medians(feed: Feed, names: list[str], spelling: Spelling) -> dict[str, float
     parts = []
     for name in names:
         given = feed.fields[name]
-        value = spelling.number(given, given.raw)
+        value = spelling.read(given, given.raw)
         telling = "x != 0 and isfinite(x)" if given.column.unit != "degC" else "isfinite(x)"
         parts.append((value, telling))
     usual = "true"
     if role := feed.fields.get("DESCRIPTION"):
-        usual = f"coalesce({spelling.number(role, role.raw)} not in ({ODD_LAYERS}), true)"
+        usual = f"coalesce({spelling.read(role, role.raw)} not in ({ODD_LAYERS}), true)"
     values = "".join(f", {value} as x{n}" for n, (value, _) in enumerate(parts))
     tests = [telling.replace("x", f"x{n}") for n, (_, telling) in enumerate(parts)]
     figures = "".join(
