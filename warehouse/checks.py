@@ -1,19 +1,23 @@
 """Looking for faults in loaded data. A check is a query in `sql/checks` that returns the offending rows."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from warehouse import conversion, definitions, sources
+from warehouse import definitions, sources
 from warehouse.attach import Connection
 from warehouse.database import Db, connect
 from warehouse.definitions import REFERENCE, Definition
 from warehouse.errors import PavecastError
 from warehouse.export import MEMORY_LIMIT
 from warehouse.query import sql
+from warehouse.snapshot import Snapshot
 
 if TYPE_CHECKING:
     import pandas as pd
 
+# A larger network is followed into the marts by a random sample of this many sections.
+FOLLOWED_SECTIONS = 20_000
 # Views that marts join, and what a section lacks when one has no row for it.
 _INPUTS = {
     "core.survey": "surveys",
@@ -45,7 +49,7 @@ def check(db: Db = None) -> Findings:
     """Run every check, and follow the sections into each mart. Nothing is changed."""
     with connect(db) as con:
         con.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
-        return Findings(count_offenders(con), count_losses(con), db)
+        return Findings(count_offenders(con, Snapshot(con, "from core.section")), count_losses(con), db)
 
 
 def offenders(name: str) -> str:
@@ -56,17 +60,14 @@ def offenders(name: str) -> str:
     return f"from (\n{checks[name].query}\n) order by all"
 
 
-def count_offenders(con: Connection) -> "pd.DataFrame":
+def count_offenders(con: Connection, everyone: Snapshot) -> "pd.DataFrame":
     import pandas as pd
 
-    # Most checks read the surveys, which are costly to work out.
-    con.execute("create or replace temp table checked_survey as from core.survey")
     found = []
     for name, definition in declared().items():
-        query = REFERENCE.sub(lambda read: read[0].replace("core.survey", "checked_survey"), definition.query)
+        query = _over(everyone, definition.query)
         [counts] = con.execute(f"select count(*), count(distinct section_id) from (\n{query}\n)").fetchall()
         found.append((name, *counts, definition.description.split(". ")[0]))
-    con.execute("drop table checked_survey")
     return pd.DataFrame(found, columns=["check", "found", "sections", "looks_for"])
 
 
@@ -78,37 +79,54 @@ def count_losses(con: Connection) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    views = {view.name: view for view in definitions.views()}
-    marts = [
-        name
-        for name in sorted(views)
-        if name.startswith("mart.") and "section_id" in conversion.meanings(con, *name.split("."))
-    ]
+    sample = f"select section_id from core.section order by md5(section_id) limit {FOLLOWED_SECTIONS}"
+    snapshot = Snapshot(con, sample)
+    everyone = {name for (name,) in con.execute("from chosen_section").fetchall()}
 
-    def sections(view: str) -> "pd.Index":
-        # Hashes keep a million sections small.
-        return pd.Index(con.execute(f"select distinct hash(section_id) from {view}").df().iloc[:, 0])
+    def sections(rows: str) -> set[str]:
+        query = _over(snapshot, f"select distinct section_id from {rows}")
+        return everyone.intersection(name for (name,) in con.execute(query).fetchall())
 
-    everyone = sections("core.section")
-    lacking = {view: everyone.difference(sections(view)) for view in _INPUTS}
+    lacking = {view: everyone - sections(view) for view in _INPUTS}
     concrete = sections("core.period group by section_id having bool_and(surface = 'concrete')")
+    marts = {view.name: view for view in definitions.views() if view.name.startswith("mart.")}
     found = []
-    for mart in marts:
+    for mart, view in marts.items():
+        con.execute(
+            f"create or replace temp view {mart.replace('.', '_')} as\n{_over(snapshot, view.query)}\n"
+        )
+        if "section_id" not in con.sql(_over(snapshot, f"from {mart}")).columns:
+            continue
         usable = sections(mart)
-        lost = everyone.difference(usable)
-        if len(usable) and usable.intersection(concrete).empty and (gone := len(lost.intersection(concrete))):
-            found.append((mart, len(usable), "an asphalt surface", gone, 0))
-            lost = lost.difference(concrete)
-        joined = [view for view in _INPUTS if view in _upstream(mart, views) and len(lacking[view])]
-        for view in sorted(joined, key=lambda view: -len(lacking[view])):
-            if blank := len(usable.intersection(lacking[view])):
-                found.append((mart, len(usable), _INPUTS[view], 0, blank))
-            elif gone := len(lost.intersection(lacking[view])):
-                found.append((mart, len(usable), _INPUTS[view], gone, 0))
-                lost = lost.difference(lacking[view])
-        if len(lost) or not found or found[-1][0] != mart:
-            found.append((mart, len(usable), _OWN_RULES, len(lost), 0))
-    return pd.DataFrame(found, columns=["mart", "usable", "sections_without", "lost", "kept_with_blanks"])
+        joined = {_INPUTS[name]: lacking[name] for name in _INPUTS if name in _upstream(mart, marts)}
+        if usable and not usable & concrete:
+            joined["an asphalt surface"] = concrete
+        counts = _attribute(everyone - usable, usable, joined) or [("", 0, 0)]
+        found += [(mart, len(usable), len(everyone), *count) for count in counts]
+    columns = ["mart", "usable", "of", "sections_without", "lost", "kept_with_blanks"]
+    return pd.DataFrame(found, columns=columns).sort_values("mart", kind="stable", ignore_index=True)
+
+
+def _attribute(lost: set[str], usable: set[str], lacking: dict[str, set[str]]) -> list[tuple[str, int, int]]:
+    counts = []
+    for thing, without in sorted(lacking.items(), key=lambda item: -len(item[1])):
+        if usable & without:
+            counts.append((thing, 0, len(usable & without)))
+        elif lost & without:
+            counts.append((thing, len(lost & without), 0))
+            lost = lost - without
+    return counts + [(_OWN_RULES, len(lost), 0)] * bool(lost)
+
+
+def _over(snapshot: Snapshot, query: str) -> str:
+    """Core views come from the snapshot, so each is worked out once. Marts are too wide to be worth keeping."""
+
+    def replace(read: re.Match[str]) -> str:
+        if read[3] == "mart":
+            return read[0].replace(".", "_")
+        return snapshot.sql(read[0]) if read[3] == "core" else read[0]
+
+    return REFERENCE.sub(replace, query)
 
 
 def declared() -> dict[str, Definition]:
