@@ -45,4 +45,20 @@ def load(paths: tuple[str, ...], format: str, **settings: Any) -> None:
     show(pavecast.load(*paths, **settings), format)
 
 
-COMMANDS: list[click.Command] = [load]
+@click.command()
+@click.argument("path")
+def mapping(path: str) -> None:
+    """Draft the mapping for an agency's file or folder, and print it.
+
+    Columns and units are guessed from names and values. Check each line and replace every "?".
+
+    \b
+    Example:
+      pavecast mapping surveys.csv > agency.toml
+    """
+    import pavecast
+
+    click.echo(pavecast.draft_mapping(path), nl=False)
+
+
+COMMANDS: list[click.Command] = [load, mapping]

@@ -4,6 +4,7 @@
 checks the cells, `merging` settles the rows against each other and the stored ones, and `ledger` counts them.
 """
 
+from warehouse.loading.drafting import draft_mapping
 from warehouse.loading.job import load
 
-__all__ = ["load"]
+__all__ = ["draft_mapping", "load"]

@@ -87,7 +87,7 @@ class Mapping:
             )
         found = []
         for kind in TABLES:
-            target, given = _target(kind), self.toml.get(kind, [])
+            target, given = table_for(kind), self.toml.get(kind, [])
             for lines in given if isinstance(given, list) else [given]:
                 found.append(self._block(kind, target, dict(self._table(lines, f"[{kind}]")), measures))
         if not found:
@@ -174,7 +174,7 @@ class Mapping:
         self._typed(self._table(given, where), MEASURE_KEYS, where)
         if not re.fullmatch(r"[a-z][a-z0-9_]*", name.lower()) or name.lower() in (
             "files",
-            *_target("survey").columns,
+            *table_for("survey").columns,
         ):
             self.refuse(f"{where} needs another name, of letters, digits and underscores")
         if lacking := [key for key in ("minimum", "maximum", "falls_with_wear") if key not in given]:
@@ -205,7 +205,8 @@ class Mapping:
                 self.refuse(f"{where} cannot have {name!r}", f"{hint}It takes {', '.join(allowed)}. {advice}")
 
 
-def _target(kind: str) -> Target:
+def table_for(kind: str) -> Target:
+    """The table that a kind of block fills."""
     target = declared(TABLES[kind])
     target.long = LONG.get(kind)
     for name in target.long or ():

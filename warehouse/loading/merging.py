@@ -230,7 +230,13 @@ class Merge:
             )
             if shared := ", ".join(f"{name} = c.{v}" for v, name in common.items() if v in self.values):
                 self.con.execute(f"update {self.table} as t set {shared} from {changes} as c where {same}")
-        for short, name in spread.items():
-            self.con.execute(f"""
-                insert into {self.table} ({", ".join(common.values())}, {label}, {value})
-                select {", ".join(common)}, {literal(name)}, {short} from {changes} where {short} is not null""")
+        rows = (
+            f"select {', '.join(common)}, {literal(name)}, {short} from {changes} where {short} is not null"
+            for short, name in spread.items()
+        )
+        names = ", ".join([*common.values(), label, value])
+        # Rows kept in order end up in part-filled row groups, which the checkpoint then compresses all over again.
+        self.con.execute(f"""
+            set preserve_insertion_order = false;
+            insert into {self.table} ({names}) {" union all ".join(rows)};
+            reset preserve_insertion_order""")
