@@ -87,4 +87,21 @@ def check(name: str | None, marts: bool, format: str, db: str | None) -> None:
         log.info("\nFor the rows that a check found: pavecast check NAME")
 
 
-COMMANDS: list[click.Command] = [check, sql, export]
+@click.command()
+@click.option("--out", metavar="FILE", default="report.html", show_default=True, help="The page to write.")
+@options.units
+@options.db
+def report(out: str, units: System, db: str | None) -> None:
+    """Write one HTML file on the network, its forecasts, the studies and the data.
+
+    \b
+    Example:
+      pavecast report --out roads.html --units us
+    """
+    import pavecast
+
+    pavecast.report(out, db, units=units)
+    log.info("Wrote %s", out)
+
+
+COMMANDS: list[click.Command] = [check, sql, export, report]

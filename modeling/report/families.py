@@ -1,0 +1,110 @@
+"""The figures of the deflection and imbalance studies: scenario grids, family sizes and family curves."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from modeling.report import style
+from modeling.report.blocks import Chart
+from modeling.report.models import VALIDATIONS, Target, model_name
+from modeling.report.style import BLUE, GREY, axis, layout, plain
+
+_CLASSES = {
+    "functional_class": "{}",
+    "pavement_type": "{} asphalt",
+    "traffic_level": "{} traffic",
+    "climate_zone": "climate zone {}",
+    "treatment_class": "treatment {}",
+}
+
+
+def scenario_grids(found: Target) -> Iterator[Chart]:
+    cells = found.frame("from results.deflection_grid", "order by given_d0, learner, history_years")
+    for given_d0, rows in cells.groupby("given_d0"):
+        suffix, name = (", given predicted D0", "-given-d0") if given_d0 else ("", "")
+        for validation, ours in rows.groupby("validation"):
+            title = f"R² on {VALIDATIONS[str(validation)].lower()}{suffix}"
+            caption = f"Repeating the last reading scores {ours['last_value_r2'].iloc[0]:.2f}."
+            yield _grid(found, f"grid-{validation}{name}", title, caption, ours, "r2")
+        paper = rows[(rows["validation"] == "sites") & ~rows["scaled"]]
+        caption = "On São Paulo's roads, with random rows held out."
+        yield _grid(
+            found, f"grid-published{name}", f"R² as published{suffix}", caption, paper, "published_r2"
+        )
+
+
+def _grid(found: Target, name: str, title: str, caption: str, cells: pd.DataFrame, value: str) -> Chart:
+    scaled = cells["scaled"].map({True: " scaled", False: ""})
+    label = cells["learner"].map(model_name) + scaled + ", " + cells["history_years"].astype(str) + " years"
+    matrix = cells.assign(label=label).pivot(index="label", columns="scenario", values=value)
+    trace = style.grid(matrix.columns.astype(str), matrix.index, matrix, style.SEQUENTIAL, 0, 1, "%{text}")
+    trace["text"] = (
+        matrix.map(lambda r2: "" if pd.isna(r2) else "&lt; 0" if r2 < 0 else f"{r2:.2f}").to_numpy().tolist()
+    )
+    look = layout(
+        style.categories("Scenario"), style.categories(autorange="reversed", dtick=1), 60 + 26 * len(matrix)
+    )
+    return found.chart(name, title, caption, [trace | {"showscale": False}], look)
+
+
+def family_sizes(found: Target) -> Iterator[Chart]:
+    groups = found.frame("from results.family_error", "order by age_years, family")
+    families, ages = (groups[groups["grouped_by"] == grouping] for grouping in ("family", "age"))
+    error = axis("RMSE on unseen sites", found.unit, rangemode="tozero")
+    if len(families):
+        text = families["family"].map(plain).tolist()
+        trace = style.dots(families["row_count"], families["rmse"], "", BLUE, {"opacity": 0.6}, text=text)
+        look = layout(axis("Readings of the family", "count", type="log", dtick=1), error)
+        caption = "A dot is one family of roads: a class, type, traffic level, climate and treatment."
+        yield found.chart("size", "Size of a family against its error", caption, [trace], look)
+    if len(ages):
+        traces = [
+            style.bars(ages["age_years"], ages["row_count"], "Readings", "#d5dbe1"),
+            style.line(ages["age_years"], ages["rmse"], "RMSE", BLUE, yaxis="y2"),
+        ]
+        counts = axis("Readings", "count", side="right", showgrid=False)
+        over = (
+            style.TEMPLATE["layout"]["yaxis"]
+            | error
+            | {"overlaying": "y", "side": "left", "tickmode": "auto"}
+        )
+        look = layout(axis("Age since treatment", "years", showgrid=False), counts, yaxis2=over)
+        caption = "Where the bars are low, the curves rest on few readings."
+        yield found.chart("age", "Readings and error by age", caption, traces, look)
+
+
+def family_curves(found: Target) -> Iterator[Chart]:
+    """The commonest family's curve, beside those of the families that differ from it in one way."""
+    commonest = found.frame("from results.family_curve", "order by row_count desc limit 1")
+    if commonest.empty:
+        return
+    curves = found.frame("from results.family_age", "and age_years <= 20 order by age_years")
+    for varied, by in (("treatment_class", "treatment"), ("traffic_level", "traffic")):
+        fixed = commonest.iloc[0][[name for name in _CLASSES if name != varied]]
+        rows = curves[(curves[fixed.index] == fixed).all(axis=1)]
+        worst_first = rows.groupby(varied)["value"].sum().sort_values(ascending=False).index
+        traces = [
+            style.line(*rows.loc[rows[varied] == level, ["age_years", "value"]].T.to_numpy(), level,
+                       style.series(place), style.DASHES[place % len(style.DASHES)], mode="lines")
+            for place, level in enumerate(worst_first)
+        ]  # fmt: skip
+        y = axis(found.source.title(found.target), found.unit)
+        look = layout(axis("Age since treatment", "years"), y, showlegend=True)
+        caption = f"Family: {', '.join(_CLASSES[str(name)].format(level) for name, level in fixed.items())}."
+        yield found.chart(f"curves-{by}", f"Family curves by {by}", caption, traces, look)
+
+
+def remedies(found: Target) -> Iterator[Chart]:
+    rows = found.frame("from results.imbalance_remedy", "and model != 'scurve' order by small_change_pct")
+    if rows.empty:
+        return
+    names = rows["model"].map(model_name)
+    ranges = {"low": rows["small_change_lower_pct"], "high": rows["small_change_upper_pct"]}
+    small = rows.assign(
+        name=names, group="Smallest quarter of families", middle=rows["small_change_pct"], **ranges
+    )
+    overall = rows.assign(name=names, group="All rows", middle=rows["change_pct"])
+    x = axis("Change in RMSE from the paper's curve", "%", zeroline=True, zerolinecolor=GREY)
+    traces, look = style.dot_plot(pd.concat([small, overall]), x, 260)
+    caption = "Left of zero is better. Lines are 95% ranges over sites."
+    yield found.chart("remedies", "Remedies for rare families", caption, traces, look)

@@ -1,0 +1,81 @@
+"""The report's one window on the warehouse, in the units that the reader asked for."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from modeling.report.style import pretty_unit
+from warehouse import conversion
+from warehouse.attach import Connection
+from warehouse.database import is_simulated
+from warehouse.export import MEMORY_LIMIT
+from warehouse.quoting import literal
+from warehouse.snapshot import Snapshot
+from warehouse.units import US_UNITS, System, UsUnit
+
+_ACRONYMS = {"iri": "IRI", "d0": "D0", "esal": "ESAL", "mae": "MAE", "rmse": "RMSE", "r2": "R²", "vma": "VMA",
+             "vfa": "VFA", "no": "number"}  # fmt: skip
+_UNIT_SUFFIX = re.compile(r"_(mm|cm|m|m2|micron|kg_m3|c|pct|in|ft|ft2|mil|lb_ft3|f|years)$")
+
+
+class Source:
+    """With a `section_id`, the snapshot holds that section alone."""
+
+    def __init__(self, con: Connection, units: System, section_id: str | None = None) -> None:
+        con.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
+        self.con, self.units = con, units
+        self.simulated = is_simulated(con) or bool(con.sql("from results.run where simulated").fetchall())
+        self.measures = {row.measure: row for row in self.frame("from core.measure").itertuples()}
+        self._stored_units = conversion.quantity_units(con)
+        self._kept: set[str] = set()
+        self._sections = "from core.section"
+        if section_id is not None:
+            self._sections += f" where section_id = {literal(section_id)}"
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        """Each view of the records, worked out once. It is in metric units: see `scale`."""
+        return Snapshot(self.con, self._sections)
+
+    def frame(self, query: str, **parameters: Any) -> pd.DataFrame:
+        return self.con.execute(conversion.in_units(self.con, query, self.units), parameters).df()
+
+    def records(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
+        """Rows as plain values, which are quicker than frames for thousands of small charts."""
+        rows = self.con.execute(conversion.in_units(self.con, query, self.units), parameters)
+        return rows.to_arrow_table().to_pylist()
+
+    def keep(self, name: str, query: str) -> str:
+        """Work out a costly query once, as a temporary table. Returns its name."""
+        if name not in self._kept:
+            self.con.execute(
+                f"create temp table {name} as {conversion.in_units(self.con, query, self.units)}"
+            )
+            self._kept.add(name)
+        return name
+
+    def scale(self, stored_unit: str) -> UsUnit:
+        """How a stored unit is shown, for the few values that no view converts."""
+        if self.units == "us":
+            return US_UNITS.get(stored_unit, UsUnit(stored_unit, 1.0))
+        return UsUnit(stored_unit.replace("ft/station", "m/100 m"), 1.0)
+
+    def scale_of(self, quantity: str) -> UsUnit:
+        return self.scale(self._stored_units.get(quantity, ""))
+
+    def unit(self, quantity: str) -> str:
+        """The unit of a measure, target or feature."""
+        return pretty_unit(self.scale_of(quantity).name)
+
+    def title(self, name: str) -> str:
+        """A measure or other name, to start a label with. An agency's short names are initials, as in PCI."""
+        if name in self.measures and len(name) <= 4:
+            return name.upper()
+        words = " ".join(_ACRONYMS.get(word, word) for word in name.split("_"))
+        return words[:1].upper() + words[1:]
+
+    def input_name(self, column: str) -> str:
+        """A column's name in words, without the unit that ends it."""
+        return self.title(_UNIT_SUFFIX.sub("", column))
