@@ -64,6 +64,16 @@ def simulated_db(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def trained_db(simulated_db, tmp_path_factory):
+    """The simulated network with iri, rutting and cracking trained and forecast."""
+    path = Path(shutil.copy(simulated_db, tmp_path_factory.mktemp("trained")))
+    for measure in ("iri", "rutting", "cracking"):
+        pavecast.train(measure, path)
+        pavecast.forecast(measure, path)
+    return path
+
+
+@pytest.fixture(scope="session")
 def real_data():
     """The folder of real samples: ltpp/, infopave/, resaved/, minnesota/, fwd/ and access/."""
     if folder := os.environ.get("PAVECAST_TEST_DATA"):

@@ -15,7 +15,7 @@ Meanings = dict[str, Meaning]
 
 
 def rebuild(con: Connection) -> None:
-    """Replace our own views, leaving the user's alone. Creating a view binds it, so a broken one fails here."""
+    """Replace our own views, leaving the user's alone. Creating one binds it, so a broken one fails."""
     for (name,) in con.execute("select name from meta.definition").fetchall():
         con.execute(f"drop view if exists {identifier(*name.split('.'))}")
     con.execute("delete from meta.definition")
@@ -28,15 +28,16 @@ def rebuild(con: Connection) -> None:
     views = definitions.views()
     for view in views:
         _create(con, view)
+    query = f"""select schema_name || '.' || table_name, list(column_name) from duckdb_columns()
+        where database_name = '{CATALOG}' group by all"""
+    columns = dict(con.execute(query).fetchall())
+    for view in views:
         # The view's own declarations win, then those of the views it reads, then those of the tables.
         upstream = sorted(view.reads, key=lambda name: name.split(".")[0] not in definitions.VIEW_SCHEMAS)
         meanings = {
             k: v for name in reversed(upstream) for k, v in known.get(name, {}).items()
         } | view.columns
-        names = con.execute(
-            f"select name from pragma_table_info({literal(CATALOG + '.' + view.name)})"
-        ).fetchall()
-        known[view.name] = {name: meanings[name] for (name,) in names if name in meanings}
+        known[view.name] = {name: meanings[name] for name in columns[view.name] if name in meanings}
         _comment(con, "view", view.name, view.description, known[view.name])
     rows = ", ".join(f"({literal(view.name)}, {literal(sources.fingerprint())})" for view in views)
     con.execute(f"insert into meta.definition values {rows}")

@@ -1,0 +1,44 @@
+"""The columns of mart.origin that a forecaster reads."""
+
+READING = ["origin_value", "origin_year", "origin_month", "device_code", "wheel_path_imbalance"]
+HISTORY = [
+    "readings", "history_years", "last_step", "last_step_years", "change_since_first", "first_wear",
+    "below_peak", "above_best", "above_recent", "trend", "above_trend", "scatter", "below_worst_ever",
+    "step_across_work",
+]  # fmt: skip
+OTHER_MEASURES = [
+    "iri", "rutting", "cracking", "iri_trend", "rutting_trend", "cracking_trend", "worst_iri",
+    "worst_rutting", "worst_cracking",
+]  # fmt: skip
+DISTRESS = [
+    "distress_age_years", "fatigue_cracking_m2", "severe_fatigue_cracking_m2", "block_cracking_m2",
+    "wheel_path_longitudinal_m", "other_longitudinal_m", "transverse_cracking_m",
+    "severe_transverse_cracking_m", "patching_m2", "ravelling_m2", "bleeding_m2", "survey_width_m",
+]  # fmt: skip
+AGE = ["age_years", "surface_age_years", "skin_age_years", "value_per_year"]
+WORK = [
+    "overlays", "last_surfacing_code", "last_overlay_mm", "years_since_patching", "years_since_sealing",
+    "years_since_work",
+]  # fmt: skip
+STRUCTURE = [
+    "layer_count", "asphalt_thickness_mm", "overlay_thickness_mm", "concrete_thickness_mm",
+    "base_thickness_mm", "treated_base_thickness_mm", "structural_number", "top_material_code",
+    "base_material_code", "subgrade_material_code", "air_voids_pct", "vma_pct", "binder_pct",
+]  # fmt: skip
+TRAFFIC = ["esal", "trucks_per_day"]
+PLACE = [
+    "temperature_c", "precipitation_mm", "freeze_index", "freeze_thaw_days", "latitude", "longitude",
+    "elevation_m",
+]  # fmt: skip
+
+FEATURES = [*READING, *HISTORY, *OTHER_MEASURES, *DISTRESS, *AGE, *WORK, *STRUCTURE, *TRAFFIC, *PLACE]
+
+# Records that a section may lack altogether.
+OPTIONAL = [STRUCTURE, TRAFFIC, PLACE, AGE]
+
+# These barely change within a site, so their exact values would let trees recognise it.
+FINGERPRINTS = [
+    *PLACE, *TRAFFIC, "structural_number", "asphalt_thickness_mm", "overlay_thickness_mm",
+    "base_thickness_mm", "treated_base_thickness_mm", "last_overlay_mm", "age_years", "first_wear",
+    "worst_iri", "worst_rutting", "worst_cracking",
+]  # fmt: skip

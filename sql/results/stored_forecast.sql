@@ -1,0 +1,25 @@
+-- One row per forecast run, section and date. Each assumes that no work is done. Filter on run_id.
+--
+--   measure: Measure forecast
+--   date: Date forecast
+--   value [measure]: The forecast: the reading is as likely to be above as below it
+--   lower [measure]: Lower end of the interval
+--   upper [measure]: Upper end of the interval
+select
+    p.section_id,
+    p.target_date as date,
+    p.value,
+    i.lower,
+    i.upper,
+    i.level,
+    p.target as measure,
+    p.origin_date,
+    p.origin_value,
+    p.monitored,
+    p.extrapolated,
+    run.simulated,
+    p.run_id
+from results.prediction as p
+inner join results.prediction_interval as i on p.run_id = i.run_id and p.row_id = i.row_id
+inner join results.run as run on p.run_id = run.run_id
+where p.validation = 'forecast' and i.validation = 'forecast'
