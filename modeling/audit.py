@@ -40,13 +40,14 @@ def audit(run: str, *, model: str | None = None, target: str | None = None, db: 
     """Audit the held-out predictions of a run, given by id or name.
 
     The tables are `by size` (families in quarters by their rows), `worst`, and all of `age`, `family` and
-    `both`. By default the model is the first target's best, baselines aside. A forecast stands for its forecaster.
+    `both`. By default the model is the first target's best, baselines aside. A forecast stands for the run
+    that trained it.
     """
     with connect(db) as con:
         query = "select run_id, settings, simulated from results.run where run_id = "
         query += "(select coalesce(parent_run_id, run_id) from results.run where run_id = ?)"
         [(run_id, settings, simulated)] = con.execute(query, [find_run(con, run)]).fetchall()
-        set_limits(con, json.loads(settings or "{}").get("limits", {}))
+        set_limits(con, json.loads(settings or "{}").get("family_limits", {}))
         chosen = _choose(con, run_id, model, target)
         cells = con.execute(_CELLS, [run_id, *chosen]).df()
     if not cells["placed"].any():
@@ -85,7 +86,8 @@ def summaries(families: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def _choose(con: Connection, run_id: str, model: str | None, target: str | None) -> tuple[str, str, str]:
     tested = con.execute(
         "select target, model, validation from results.prediction where run_id = ? and actual is not null "
-        "group by all order by target, validation != 'sites', validation, model in ('mean', 'last_value'), "
+        "group by target, model, validation "
+        "order by target, validation != 'sites', validation, model in ('mean', 'last_value'), "
         "avg((value - actual) ** 2), model",
         [run_id],
     ).fetchall()

@@ -15,6 +15,7 @@ from modeling.workbench.models import WEIGHT
 from modeling.workbench.tuning import Search
 
 PLAIN = "scurve"
+POOLED = "partial_pooling"
 BOOSTED = "adaboost"
 BALANCES = ("reweighting", "oversampling", "undersampling", "hybrid_sampling")
 
@@ -28,14 +29,14 @@ def candidates(curve: Learner, *, full: bool) -> list[Candidate]:
         Candidate(PLAIN, curve),
         *(Candidate(method, curve, prepare=partial(balance, method=method)) for method in BALANCES),
         Candidate(BOOSTED, Learner("boosted_scurve", boosted, inputs="frame")),
-        Candidate("partial_pooling", pooled, [Search("grid", len(strengths))]),
+        Candidate(POOLED, pooled, [Search("grid", len(strengths))]),
     ]
 
 
 def balance(
     train: pd.DataFrame, test: pd.DataFrame, seed: int, method: str
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Weigh the training rows by `family`. A row drawn twice gets weight 2, which fits alike and copies nothing.
+    """Weigh the training rows by `family`. A row drawn twice gets weight 2, which fits the same as a copy.
 
     Oversampling fills each family up to the largest, undersampling cuts each down to the median, and hybrid
     sampling brings each to the mean.
@@ -62,7 +63,7 @@ def balance(
 def compare(tested: pd.DataFrame, seed: int) -> pd.DataFrame:
     """By model: RMSE overall and averaged over the smallest quarter of families, against the plain curve's.
 
-    `tested` has each model's predictions of the same rows. The range of the change comes from redrawing sites.
+    `tested` has each model's predictions of the same rows. The change's range comes from redrawing sites.
     """
     squared = tested.assign(squared=(tested["value"] - tested["actual"]) ** 2)
     sizes = tested.loc[tested["model"] == PLAIN].groupby("family").size().sort_values(kind="stable")

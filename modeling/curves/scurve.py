@@ -23,9 +23,9 @@ class SCurve(RegressorMixin, BaseEstimator):
     climate zone. A curve never improves with age, and is no better after a lighter treatment or, from age 1,
     under heavier traffic.
 
-    X has `age_years` and any of the FAMILY columns; an array has all of COLUMNS, in order. `start` is fitted
-    unless given. `end` is the worst reading unless given; which way is worse follows the readings' trend
-    unless `falls_with_wear` is given.
+    X has `age_years` and any of the FAMILY columns; an array has all of COLUMNS, in order. `end` is the worst
+    reading unless given. `start` is fitted unless given, and is no better than `best`, the measure's bound,
+    or else than the best reading. Where none of these tells which way is worse, the readings' trend does.
 
     A level with fewer than `min_rows` rows borrows a similar one's parameters. With `pooling` above 0, all
     levels keep their own and are drawn together with that strength instead.
@@ -37,13 +37,13 @@ class SCurve(RegressorMixin, BaseEstimator):
         end: float | None = None,
         min_rows: int = 30,
         pooling: float = 0.0,
-        falls_with_wear: bool | None = None,
+        best: float | None = None,
     ) -> None:
         self.start = start
         self.end = end
         self.min_rows = min_rows
         self.pooling = pooling
-        self.falls_with_wear = falls_with_wear
+        self.best = best
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         age, labels = _read(X)
@@ -58,8 +58,8 @@ class SCurve(RegressorMixin, BaseEstimator):
         shape = tuple(map(len, self.levels_))
         places = np.ravel_multi_index(self._codes(labels), shape)
         counts = np.bincount(places, minlength=np.prod(shape)).reshape(shape)
-        self.end_ = float(self._worst(age, y) if self.end is None else self.end)
-        span = self.end_ - (y[np.abs(y - self.end_).argmax()] if self.start is None else self.start) or 1.0
+        best, self.end_ = self._extremes(age, y)
+        span = self.end_ - best or 1.0
         rows = (age, (self.end_ - y) / span, weight / weight.mean())
         starts = (0.0 if self.start is None else 1.0, 1.0)
 
@@ -123,10 +123,15 @@ class SCurve(RegressorMixin, BaseEstimator):
         *group, zone, treatment = self._codes(labels)
         return self.beta1_[treatment], self.group_effect_[tuple(group)] + self.zone_effect_[zone]
 
-    def _worst(self, age: np.ndarray, y: np.ndarray) -> float:
-        trend = (age - age.mean()) @ y if self.start is None else y.mean() - self.start
-        falls = trend < 0 if self.falls_with_wear is None else self.falls_with_wear
-        return y.min() if falls else y.max()
+    def _extremes(self, age: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+        """The best possible start, and the end."""
+        best = self.best if self.start is None else self.start
+        if best is not None:
+            trend = y.mean() - best
+        else:
+            trend = (age - age.mean()) @ y if self.end is None else self.end - y.mean()
+        first, last = (y.min(), y.max()) if trend >= 0 else (y.max(), y.min())
+        return float(first if best is None else best), float(last if self.end is None else self.end)
 
 
 def _read(X: Any) -> tuple[np.ndarray, list[pd.Categorical]]:

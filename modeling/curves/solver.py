@@ -12,6 +12,8 @@ from scipy.optimize import lsq_linear
 
 MOST_STEPS = 200
 TOLERANCE = 1e-8
+# A longer step in log beta2 can turn a curve into a cliff, where no slope leads back.
+LONGEST_STEP = 0.3
 
 
 def remaining(beta1: np.ndarray, log_beta2: np.ndarray, age: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -51,7 +53,9 @@ class Problem:
             curvature, gradient = self._normal_equations(parameters, error, slopes)
             scale = np.sqrt(np.maximum(np.diag(curvature)[free], 1e-9 * self.weight.sum()))
             curvature = curvature[np.ix_(free, free)] / np.outer(scale, scale)
-            bounds = ((lower - parameters)[free] * scale, (upper - parameters)[free] * scale)
+            bounds = [
+                (edge - parameters)[free].clip(-LONGEST_STEP, LONGEST_STEP) * scale for edge in (lower, upper)
+            ]
             while damping < 1e8:
                 root = np.linalg.cholesky(curvature + damping * np.eye(len(scale)))
                 step = lsq_linear(root.T, np.linalg.solve(root, -gradient[free] / scale), bounds, "bvls").x

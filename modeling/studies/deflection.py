@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 from optuna.distributions import CategoricalDistribution as Choice
@@ -13,7 +14,7 @@ from modeling.studies.sampling import sample
 from modeling.workbench.bench import Bench
 from modeling.workbench.candidates import Candidate, Job
 from modeling.workbench.dataset import MIN_ROWS
-from modeling.workbench.learners import LEARNERS, Learner
+from modeling.workbench.learners import LEARNERS
 from modeling.workbench.models import fit
 from modeling.workbench.tuning import Search
 from modeling.workbench.validation import splits
@@ -32,8 +33,9 @@ SCENARIOS = {
     5: (CLASSES, "traffic_class"),
 }
 TUNED = 5
+Grids = dict[str, dict[str, list[Any]]]
 # The paper's Table 1. Its gammas suit raw microns, so `scale` is added for scaled inputs.
-FULL_GRIDS = {
+FULL_GRIDS: Grids = {
     "svr": {"kernel": ["linear", "poly", "rbf", "sigmoid"], "C": [1, 1.5, 10], "gamma": [1e-7, 1e-4, "scale"],
             "epsilon": [0.1, 0.2, 0.3, 0.5]},
     "random_forest": {"bootstrap": [True, False], "max_depth": [5, 10, 20, 50, 100, None],
@@ -42,7 +44,7 @@ FULL_GRIDS = {
     "mlp": {"hidden_layer_sizes": [50, 100, 200, 500], "solver": ["lbfgs", "sgd", "adam"],
             "learning_rate": ["constant", "invscaling", "adaptive"], "max_iter": [200, 400, 500, 600, 800]},
 }  # fmt: skip
-QUICK_GRIDS = {
+QUICK_GRIDS: Grids = {
     "svr": {"kernel": ["linear", "rbf"], "epsilon": [0.1, 0.3]},
     "random_forest": {"max_features": [3, 1.0], "min_samples_leaf": [1, 5]},
     "mlp": {"hidden_layer_sizes": [50], "solver": ["lbfgs", "adam"]},
@@ -62,15 +64,15 @@ def run(
     seed: int = 0,
     full: bool = False,
 ) -> Outcome:
-    """Where there are no yearly basins, only the IRI half runs. `validation` adds others beside `sites`."""
+    """Without yearly basins, only the IRI half runs. `validation` adds to `sites`."""
     validations = [validation] if isinstance(validation, str) else list(validation)
     with connect(db) as con:
         chosen = {target: _histories(con, target) for target in ("d0", "iri")}
         plans = {target: plan for target, plan in chosen.items() if plan}
         if not plans:
             raise PavecastError(
-                f"The study needs {FEWEST_ROWS} pairs of IRI or deflection surveys from consecutive years, on "
-                "three sites or more. Load more surveys; mart.two_year_history lists the pairs."
+                f"The study needs {FEWEST_ROWS} pairs of IRI or deflection surveys from consecutive years, "
+                "on three sites or more. Load more surveys; mart.two_year_history lists the pairs."
             )
         if max_rows is None:
             max_rows = FULL_ROWS if full else MAX_ROWS["d0" in plans]
@@ -114,16 +116,16 @@ def _histories(con: Connection, target: str) -> tuple[str, int, bool] | None:
 
     Both lengths of history are tried on the same rows, so that their scores can be compared.
     """
-    last, outcome = {"d0": ("d0_micron", "next_d0_micron"), "iri": ("last_iri", "next_iri")}[target]
+    last, following = {"d0": ("d0_micron", "next_d0_micron"), "iri": ("last_iri", "next_iri")}[target]
     for basins in [True] if target == "d0" else [True, False]:
         for years, view in ((3, "three_year_history"), (2, "two_year_history")):
-            needed = [last, outcome, *(["d0_micron", "next_d0_micron"] if basins else [])]
+            needed = [last, following, *(["d0_micron", "next_d0_micron"] if basins else [])]
             if years == 3:
                 needed += [
                     *(["prior_iri"] if target == "iri" else []),
                     *(["prior_d0_micron"] if basins else []),
                 ]
-            query = f"select *, {last} as origin_value, {outcome} as {target} from mart.{view} "
+            query = f"select *, {last} as origin_value, {following} as {target} from mart.{view} "
             query += f"where {' + '.join(needed)} is not null"
             [(rows, sites)] = con.sql(f"select count(*), count(distinct site_id) from ({query})").fetchall()
             if rows >= FEWEST_ROWS and sites >= 3:
@@ -158,7 +160,7 @@ def _grid(target: str, years: int, basins: bool, full: bool) -> Iterator[Candida
 
 def _given_d0(bench: Bench, grid: list[Candidate], years: int) -> list[Candidate]:
     """The grid again with next year's D0, as one forest predicts it for sites that it has not seen."""
-    forest: Learner = LEARNERS["random_forest"].with_params(n_estimators=30, max_features=1.0)
+    forest = LEARNERS["random_forest"].with_params(n_estimators=30, max_features=1.0)
     predictor = Candidate("d0", forest, features=_features("d0", 1, years, True))
     jobs = [bench.job(predictor, fold) for fold in bench.folds]
     found = bench.each(_predict_d0, jobs, "predicted D0")

@@ -11,7 +11,7 @@ from modeling.audit import errors_by, summaries
 from modeling.curves import SCurve, remedies
 from modeling.curves.design import FAMILY, ORDERED
 from modeling.curves.families import family_of, set_limits
-from modeling.curves.remedies import BOOSTED, PLAIN
+from modeling.curves.remedies import BOOSTED, PLAIN, POOLED
 from modeling.curves.scurve import COLUMNS, UNKNOWN
 from modeling.runs import Outcome, outcome
 from modeling.store import record
@@ -49,20 +49,9 @@ def run(
     with connect(db) as con:
         limits = set_limits(con, limits or {})
         rows = _read(con, measure, max_rows, seed)
-        falls = bool(
-            con.execute("from core.measure where measure = ? and falls_with_wear", [measure]).fetchall()
-        )
-    if measure == CRACKING:
-        start, end = start or 0.0, PAPER_MAXIMUM if end is None else end
-    ends = [rows["reading"].median() if given is None else given for given in (start, end)]
-    if (start, end) != (None, None) and not (ends[0] > ends[1] if falls else ends[0] < ends[1]):
-        raise PavecastError(
-            f"{measure} {'falls' if falls else 'rises'} with wear, so its curves cannot run from {ends[0]:g} to "
-            f"{ends[1]:g}. Check start and end."
-        )
-    curve = LEARNERS[PLAIN].with_params(start=start, end=end, min_rows=min_rows, falls_with_wear=falls)
+        curve = LEARNERS[PLAIN].with_params(**_span(con, measure, start, end, rows), min_rows=min_rows)
     entries = remedies.candidates(curve, full=full)
-    settings = {**curve.params, "limits": limits, "max_rows": max_rows, "full": full}
+    settings = {**curve.params, "family_limits": limits, "max_rows": max_rows, "full": full}
 
     with record(db, "study", "imbalance", target=measure, seed=seed, settings=settings) as recorder:
         bench = Bench(recorder, rows, "reading", COLUMNS, seed=seed, label=measure)
@@ -112,16 +101,35 @@ def _read(con: Connection, measure: str, most: int, seed: int) -> pd.DataFrame:
     return rows.assign(family=family_of(rows))
 
 
+def _span(
+    con: Connection, measure: str, start: float | None, end: float | None, rows: pd.DataFrame
+) -> dict[str, float | None]:
+    """The curve's settings for where it starts and ends."""
+    query = (
+        "select falls_with_wear, if(falls_with_wear, maximum, minimum) from core.measure where measure = ?"
+    )
+    falls, best = con.execute(query, [measure]).fetchone() or (False, 0.0)
+    if measure == CRACKING:
+        start, end = start or 0.0, PAPER_MAXIMUM if end is None else end
+    first, last = (rows["reading"].mean() if given is None else given for given in (start, end))
+    if (start, end) != (None, None) and not 0 < (first - last if falls else last - first) < np.inf:
+        raise PavecastError(
+            f"{measure} {'falls' if falls else 'rises'} with wear, so its curves cannot run from "
+            f"{first:g} to {last:g}. Check start and end."
+        )
+    return {"start": start, "end": end, "best": best}
+
+
 def _best(scores: pd.DataFrame) -> str:
-    """The remedy that surely helps small families most at a fair cost; with none, the most accurate curves."""
+    """The remedy that surely helps small families most at a fair cost, else the better unweighted fit."""
     # A boosted model is many curves, which no management system takes.
     curves = scores.drop(BOOSTED)
     helpful = curves[(curves["small_change_upper_pct"] < 0) & (curves["change_pct"] <= COST_PCT)]
-    return (helpful["small_rmse"] if len(helpful) else curves["rmse"]).idxmin()
+    return (helpful["small_rmse"] if len(helpful) else curves["rmse"][[PLAIN, POOLED]]).idxmin()
 
 
 def _coefficients(curve: SCurve) -> pd.DataFrame:
-    """Equations 2 and 3. Preventive maintenance, the first group and the commonest zone are the references."""
+    """Equations 2 and 3. The references are preventive work, the first group and the commonest zone."""
     *groups, zones, treatments = curve.levels_
     eta0, a0 = curve.beta1_[treatments.index("preventive")], curve.group_effect_.flat[0]
     terms = [
@@ -140,7 +148,7 @@ def _coefficients(curve: SCurve) -> pd.DataFrame:
 
 
 def _family_curves(curve: SCurve, rows: pd.DataFrame) -> pd.DataFrame:
-    """Every combination of classes, those without rows included: a management system needs a curve for each."""
+    """Every combination of classes, even those without rows: a management system needs them all."""
     levels = [
         known if name not in ORDERED or rows[name].isin(known).any() else [UNKNOWN]
         for name, known in zip(FAMILY, curve.levels_, strict=True)
@@ -153,8 +161,8 @@ def _family_curves(curve: SCurve, rows: pd.DataFrame) -> pd.DataFrame:
 def _verdicts(scores: pd.DataFrame, best: str, curve: SCurve, rows: pd.DataFrame) -> list[str]:
     met = ", ".join(scores.index[scores["meets_target"]]) or "no remedy"
     found = [
-        f"The target, {GAIN_PCT}% less error in the smallest quarter of families for at most {COST_PCT}% more "
-        f"overall, is met by {met}. The exported curves are those of {best}."
+        f"The target, {GAIN_PCT}% less error in the smallest quarter of families for at most "
+        f"{COST_PCT}% more overall, is met by {met}. The exported curves are those of {best}."
     ]
     beta1 = pd.Series(curve.beta1_, curve.levels_[-1]).filter(rows["treatment_class"].unique())
     for _, tied in beta1.sort_index().groupby(beta1):

@@ -64,7 +64,7 @@ def _assignments(periods: pd.DataFrame) -> pd.DataFrame:
         CN_ASSIGN_DATE=to_date(periods.start),
         CN_CHANGE_REASON=periods.IMP_TYPE.astype(str).where(periods.CONSTRUCTION_NO > 1),
         EXPERIMENT_NO=experiment,
-        STATUS=np.where(periods.left <= LAST_YEAR, "O", None),
+        STATUS=pd.Series("O", periods.index).where(periods.left <= LAST_YEAR),
         ASSIGN_DATE=to_date(periods.moved.where(later, periods.entered)),
         DEASSIGN_DATE=to_date(until.where(until < LAST_YEAR + 1)),
     )

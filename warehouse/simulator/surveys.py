@@ -106,8 +106,10 @@ def _longitudinal(rng: np.random.Generator, visits: pd.DataFrame) -> pd.Series:
     family = visits.assign(
         traffic_level=traffic.astype(str), pavement_type=np.where(visits.asphalt > 63.5, "thick", "thin")
     )
-    beta2 = np.exp(effects.pop("intercept") + sum(family[name].map(effects[name]) for name in effects))
-    damage = visits.treatment.map(true["beta1"]) * (visits.time - visits.treated) ** beta2
+    beta2 = np.exp(
+        effects.pop("intercept") + sum(family[name].map(effects[name]).astype(float) for name in effects)
+    )
+    damage = visits.treatment.map(true["beta1"]).astype(float) * (visits.time - visits.treated) ** beta2
     per_station = true["maximum"] * -np.expm1(-damage)
     return per_station * visits.proneness * scatter(rng, true["survey_noise"], len(visits)) * LENGTH / 100
 
