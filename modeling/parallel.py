@@ -2,14 +2,15 @@
 
 import logging
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
-from typing import Literal, TypeVar
+from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
-from threadpoolctl import ThreadpoolController
+from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from warehouse.errors import PavecastError
 
@@ -20,7 +21,8 @@ log = logging.getLogger("pavecast")
 
 CONNECT_SECONDS = 10
 PROGRESS_SECONDS = 8
-_place: ContextVar[Literal["cores", "cluster", "task"]] = ContextVar("place", default="cores")
+_client: ContextVar[Any] = ContextVar("client", default=None)
+_in_task = ContextVar("in_task", default=False)
 
 
 def each(function: Callable[[Task], Result], tasks: Iterable[Task], label: str | None = None) -> list[Result]:
@@ -29,26 +31,15 @@ def each(function: Callable[[Task], Result], tasks: Iterable[Task], label: str |
     A call from within a task runs in turn.
     """
     tasks = list(tasks)
-    if _place.get() == "task" or not tasks:
+    if _in_task.get() or not tasks:
         return [function(task) for task in tasks]
-    if _place.get() == "cluster":
-        # joblib parks large arguments on one worker, where they die with it. Bound into the call, they
-        # stay with the scheduler, which hands them to another worker.
-        calls = (delayed(partial(_as_task, function, task))() for task in tasks)
-        return _gather(
-            Parallel(batch_size=1, pre_dispatch="all", return_as="generator")(calls), len(tasks), label
-        )
-    pools = ThreadpoolController()
-    openmp = pools.select(user_api="openmp")
-
-    def on_one_thread(task: Task) -> Result:
-        with openmp.limit(limits=1):
-            return _as_task(function, task)
-
-    # OpenMP's limit belongs to a thread, and that of BLAS to the process.
-    with pools.limit(limits=1, user_api="blas"):
-        threads = Parallel(n_jobs=-1, backend="threading", return_as="generator")
-        return _gather(threads(delayed(on_one_thread)(task) for task in tasks), len(tasks), label)
+    results, logged = [], time.monotonic()
+    for result in (_on_cluster if _client.get() else _on_cores)(function, tasks):
+        results.append(result)
+        if label and time.monotonic() - logged > PROGRESS_SECONDS:
+            log.info("%s: %d of %d", label, len(results), len(tasks))
+            logged = time.monotonic()
+    return results
 
 
 @contextmanager
@@ -67,35 +58,65 @@ def cluster(address: str | None) -> Iterator[None]:
         raise PavecastError(
             f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
         ) from None
-    with client, parallel_config(backend="dask", client=client, n_jobs=-1), _at("cluster"):
+    with client, _setting(_client, client):
         try:
             client.wait_for_workers(1, timeout=3 * CONNECT_SECONDS)
         except TimeoutError:
-            raise PavecastError(
-                f"The cluster has no worker. Start one with `dask worker {address}`."
-            ) from None
+            raise PavecastError(f"The cluster has no worker. Start one: dask worker {address}") from None
         yield
 
 
-def _gather(results: Iterable[Result], total: int, label: str | None) -> list[Result]:
-    gathered, logged = [], time.monotonic()
-    for result in results:
-        gathered.append(result)
-        if label and time.monotonic() - logged > PROGRESS_SECONDS:
-            log.info("%s: %d of %d", label, len(gathered), total)
-            logged = time.monotonic()
-    return gathered
+def _on_cores(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
+    pools = ThreadpoolController()
+    openmp = pools.select(user_api="openmp")
+
+    def run(task: Task) -> Result:
+        with openmp.limit(limits=1), _setting(_in_task, True):
+            return function(task)
+
+    # OpenMP's limit belongs to a thread, and that of BLAS to the process.
+    with pools.limit(limits=1, user_api="blas"):
+        yield from Parallel(n_jobs=-1, backend="threading", return_as="generator")(map(delayed(run), tasks))
 
 
-def _as_task(function: Callable[[Task], Result], task: Task) -> Result:
-    with _at("task"):
+def _on_cluster(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
+    """Not through joblib, whose Dask backend waits for ever on a task that a worker cannot load."""
+    import cloudpickle
+    from distributed import KilledWorker
+
+    client = _client.get()
+    # As bytes, a task stays with the scheduler, unopened, and can be sent again if its worker dies.
+    calls = (cloudpickle.dumps((function, task)) for task in tasks)
+    futures = []
+    try:
+        futures = [client.submit(_on_worker, call, key=f"pavecast-{uuid.uuid4().hex}") for call in calls]
+        futures.reverse()
+        while futures:
+            yield futures.pop().result()
+    except ImportError as error:
+        raise PavecastError(
+            f"A worker failed: {error}. Install the same pavecast and extras there."
+        ) from None
+    except (CancelledError, KilledWorker, OSError) as error:
+        raise PavecastError(f"The cluster failed: {error} Check its logs, and run again.") from None
+    finally:
+        for future in futures:
+            future.release()
+
+
+def _on_worker(call: bytes) -> Any:
+    import cloudpickle
+
+    function, task = cloudpickle.loads(call)
+    threadpool_limits(limits=1)
+    with _setting(_in_task, True):
         return function(task)
 
 
 @contextmanager
-def _at(place: Literal["cluster", "task"]) -> Iterator[None]:
-    token = _place.set(place)
+def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _place.reset(token)
+        variable.reset(token)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 from optuna.distributions import CategoricalDistribution as Choice
@@ -70,13 +71,19 @@ def run(
     """`states` may be "all". `models` replaces `ensembles(full)`. Five folds give the paper's 80/20 split."""
     states = [states] if isinstance(states, str) else states or SOUTH
     rows, models = surveys(db, states, construction_numbers), models or ensembles(full)
-    settings = {"states": states, "construction_numbers": construction_numbers, "features": features}
-    settings |= {"validation": validations, "folds": folds, "full": full, **describe(models)}
+    settings = {
+        "states": states,
+        "construction_numbers": construction_numbers,
+        "features": features,
+        "validation": validations,
+        "folds": folds,
+        "full": full,
+        **describe(models),
+    }
     with record(db, "study", "cracking", seed=seed, settings=settings) as recorder:
-        for target in targets:
-            bench = Bench(
-                recorder, rows, target, features, validations=validations, folds=folds, screen=True, seed=seed
-            )
+        prepare = partial(Bench, recorder, rows, validations=validations, folds=folds, screen=True, seed=seed)
+        # Both are set up first, so that a target with too few rows stops the study before its long part.
+        for bench in [prepare(target, features) for target in targets]:
             bench.report_gaps()
             bench.compare(models)
             for name, model in bench.keep(models).items():
@@ -90,7 +97,9 @@ def run(
 
     found = outcome(db, recorder.run_id, HEADLINES)
     scores = found.tables["results.cracking_performance"]
-    scores.drop(columns=scores.filter(regex="mse_|slice").columns, inplace=True)
+    found.tables["results.cracking_performance"] = scores.drop(
+        columns=scores.filter(regex="mse_|slice").columns
+    )
     return found
 
 

@@ -86,7 +86,7 @@ def run(
         bench.adopt_best(BEST)
         for validation in bench.validations:
             _intervals(bench, [fold for fold in bench.folds if fold.validation == validation], levels)
-        recorder.add("finding", pd.DataFrame({"note": notes}), topic="note")
+        bench.note(*notes)
 
     return outcome(db, recorder.run_id, HEADLINES)
 
@@ -104,7 +104,7 @@ def pairs(db: Db = None, all_pairs: bool = False, seed: int = 0) -> pd.DataFrame
 
 def learners(full: bool = False) -> list[Candidate]:
     """The paper's ten, under Optuna's TPE. It gives five folds but no count of trials."""
-    search = Search("tpe", 100, 5) if full else Search("tpe", 5, 3)
+    search = Search("tpe", 100, 5) if full else Search("tpe", 7, 3)
     return [Candidate(name, LEARNERS[name], [search]) for name in TEN if LEARNERS[name].installed()]
 
 
@@ -112,9 +112,14 @@ def _intervals(bench: Bench, folds: list[Fold], levels: Sequence[float]) -> None
     """Test every method and level, and the one that each fold picks without seeing its test rows."""
     validation = folds[0].validation
     jobs = [bench.tuned_job(BEST, fold)._replace(test=fold.test) for fold in folds]
-    options = {"methods": list(METHODS), "levels": levels}
-    graded = bench.each(partial(choose_intervals, **options), jobs, f"choosing intervals under {validation}")
-    bounds = bench.each(partial(intervals, **options), jobs, f"intervals under {validation}")
+    graded = bench.each(
+        partial(choose_intervals, methods=list(METHODS), levels=levels),
+        jobs,
+        f"choosing intervals under {validation}",
+    )
+    bounds = bench.each(
+        partial(intervals, methods=list(METHODS), levels=levels), jobs, f"intervals under {validation}"
+    )
     bench.record_intervals(BEST, validation, pd.concat(bounds))
 
     picks = [grades.idxmax() for grades in graded]

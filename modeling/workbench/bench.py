@@ -14,7 +14,8 @@ from modeling.parallel import each
 from modeling.store import Recorder
 from modeling.workbench import candidates, explanation, screening, stored
 from modeling.workbench.candidates import Candidate, Job
-from modeling.workbench.dataset import usable
+from modeling.workbench.dataset import gaps, usable
+from modeling.workbench.intervals import STAND_IN
 from modeling.workbench.learners import LEARNERS
 from modeling.workbench.metrics import score, score_interval
 from modeling.workbench.models import Model
@@ -77,17 +78,10 @@ class Bench:
             self.record("last_value", [(fold, last[np.r_[fold.test, fold.shown]]) for fold in self.folds], 0)
 
     def report_gaps(self) -> None:
-        """Record the share of rows that have each feature, and note those that few or none have."""
+        """Record the share of rows that have each feature, and note the features that are of little use."""
         shares = self.rows[self.features].notna().mean().rename_axis("item")
         self.add("finding", shares.reset_index(name="value"), topic="feature", quantity="share present")
-        gaps = {
-            "absent from the data": shares == 0,
-            "on under a tenth of the rows": shares.between(0, 0.1, "neither"),
-        }
-        for words, found in gaps.items():
-            if found.any():
-                note = f"Features {words}: {', '.join(shares.index[found])}."
-                self.add("finding", pd.DataFrame({"note": [note]}), topic="note")
+        self.note(*gaps(self.rows[self.features]))
 
     def compare(self, entries: Sequence[Candidate]) -> pd.DataFrame:
         """Tune, fit and test each on every fold. Returns the rows stored in results.prediction."""
@@ -112,8 +106,15 @@ class Bench:
             for name, tuned in found.items():
                 self.tuned[name, "sites", None] = tuned
                 self.add("trial", tuned.trials, model=name, validation="sites")
-            options = {"column": self.target, "seed": self.seed, "refittable": not entry.prepare}
-            stored.save(self.recorder, self.label, best, model, **options)
+            stored.save(
+                self.recorder,
+                self.label,
+                best,
+                model,
+                column=self.target,
+                seed=self.seed,
+                refittable=not entry.prepare,
+            )
         return {best: model for _, best, model in done}
 
     def ablate(self, name: str, features: Sequence[str], new_name: str) -> None:
@@ -142,24 +143,16 @@ class Bench:
     def explain(self, name: str, model: Model, *, shap: bool = True) -> None:
         """Record a kept model's impurity importance, if it has one, and SHAP values for a sample of rows."""
         add = partial(self.add, "importance", model=name, validation="sites")
-        if (shares := explanation.impurity(model)) is not None:
-            add(pd.DataFrame({"feature": shares.index, "value": shares}), method="impurity")
-        if not shap:
-            return
-        rows = self.rows.sample(min(len(self.rows), explanation.sample_size(model)), random_state=self.seed)
-        base, values = explanation.shap_values(model, rows, self.seed)
-        add(pd.DataFrame({"feature": values.columns, "value": values.abs().mean()}), method="shap")
-        by_row = [
-            rows.filter(["section_id"]).assign(
-                row_id=rows.index,
-                feature=feature,
-                value=values[feature],
-                feature_value=np.nan if feature in model.encoder.categories else rows[feature].astype(float),
+        add(explanation.impurity(model).rename_axis("feature").reset_index(name="value"), method="impurity")
+        if shap:
+            rows = self.rows.sample(
+                min(len(self.rows), explanation.sample_size(model)), random_state=self.seed
             )
-            for feature in values
-        ]
-        add(pd.concat(by_row), method="shap")
-        self.add("finding", pd.DataFrame({"value": [base]}), topic="shap", item=name, quantity="base")
+            found = explanation.shap_values(model, rows, self.seed)
+            add(found.importances(rows), method="shap")
+            self.add(
+                "finding", pd.DataFrame({"value": [found.base]}), topic="shap", item=name, quantity="base"
+            )
 
     def record(self, name: str, parts: Sequence[tuple[Fold, np.ndarray]], parameters: int) -> pd.DataFrame:
         """Store and score predictions: for each fold, those of its `test` rows and then its `shown` rows."""
@@ -183,6 +176,7 @@ class Bench:
     def record_intervals(self, name: str, validation: str, bounds: pd.DataFrame) -> None:
         """Store and score what `intervals` returned. Each method's scores are in the slice `method=...`."""
         self.add("prediction_interval", bounds.assign(row_id=bounds.index), model=name, validation=validation)
+        self.note(STAND_IN)
         for (method, level), part in bounds.groupby(["method", "level"]):
             rows = self.rows.loc[part.index]
             scores = score_interval(
@@ -208,9 +202,15 @@ class Bench:
     def add(self, table: str, rows: pd.DataFrame, **constants: Any) -> None:
         self.recorder.add(table, rows, target=self.label, **constants)
 
+    def note(self, *notes: str) -> None:
+        self.recorder.add("finding", pd.DataFrame({"note": notes}), topic="note")
+
     def each(self, function: Callable[[Any], Any], tasks: Sequence[Any], what: str) -> list[Any]:
         # A network that stops short is judged by its score, like any other setting.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            # A lone job is driven from here, which leaves the cores to its trials.
+            if len(tasks) == 1:
+                return [function(tasks[0])]
             return each(function, tasks, f"{self.label}, {what}")
 
     def _split(self, validation: str, count: int) -> list[Fold]:

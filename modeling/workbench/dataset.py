@@ -7,6 +7,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 
+from modeling.workbench.models import MAX_CATEGORIES
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
 from warehouse.quoting import identifier
@@ -67,6 +68,7 @@ def require(present: Iterable[str], columns: Iterable[str]) -> None:
 def usable(rows: pd.DataFrame, target: str, features: Sequence[str]) -> pd.DataFrame:
     """The rows that have a target, numbered from 0."""
     require(rows.columns, ["site_id", target, *features])
+    rows = rows.infer_objects()
     if not features or target in features or len(set(features)) < len(features):
         raise PavecastError(f"The features of {target} must be other columns, each named once. List some.")
     if dates := list(rows[list(features)].select_dtypes(["datetime", "datetimetz", "timedelta"])):
@@ -87,4 +89,28 @@ def usable(rows: pd.DataFrame, target: str, features: Sequence[str]) -> pd.DataF
         )
     if "target_date" not in rows and "survey_date" in rows:
         rows["target_date"] = rows["survey_date"]
-    return rows
+    try:
+        dates = {
+            name: pd.to_datetime(rows[name], format="ISO8601")
+            for name in rows.filter(["origin_date", "target_date"])
+        }
+    except ValueError:
+        raise PavecastError(
+            "origin_date, target_date and survey_date must be dates, as in 2020-12-31."
+        ) from None
+    return rows.assign(**dates).astype(
+        dict.fromkeys(rows[list(features)].select_dtypes(exclude=["number", "bool"]), "str")
+    )
+
+
+def gaps(features: pd.DataFrame) -> list[str]:
+    """Notes on the features that a model can make little of."""
+    shares, texts = features.notna().mean(), features.select_dtypes(exclude=["number", "bool"])
+    kinds = {
+        "absent from the data": shares.index[shares == 0],
+        "on under a tenth of the rows": shares.index[shares.between(0, 0.1, "neither")],
+        f"of text, cut to their {MAX_CATEGORIES} commonest values": texts.columns[
+            texts.nunique() > MAX_CATEGORIES
+        ],
+    }
+    return [f"Features {kind}: {', '.join(names)}." for kind, names in kinds.items() if len(names)]

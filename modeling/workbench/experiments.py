@@ -79,6 +79,7 @@ def experiment(
             screen=screen,
             seed=seed,
         )
+        bench.report_gaps()
         compared = bench.compare(entries)["model"].unique()
         for model in compared if methods else ():
             for kind in bench.validations:

@@ -18,9 +18,21 @@ class Shap(NamedTuple):
     base: float
     values: pd.DataFrame
 
+    def importances(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """As rows of results.importance: each feature's mean size, then its value in each explained row."""
+        numbers = rows.select_dtypes(["number", "bool"]).astype(float)
+        by_row = (
+            rows.filter(["section_id"]).assign(
+                row_id=rows.index, feature=name, value=values, feature_value=numbers.get(name, np.nan)
+            )
+            for name, values in self.values.items()
+        )
+        overall = self.values.abs().mean().rename_axis("feature").reset_index(name="value")
+        return pd.concat([overall, *by_row]).astype({"row_id": "Int64"})
 
-def impurity(model: Model) -> pd.Series | None:
-    """Each feature's share of the squared error that a tree model's splits removed. None for other models."""
+
+def impurity(model: Model) -> pd.Series:
+    """Each feature's share of the squared error that a tree model's splits removed. Empty for others."""
     estimator = model.estimator
     if model.learner.name == "lightgbm":
         gains = getattr(estimator, "booster_", estimator).feature_importance("gain")
@@ -30,13 +42,14 @@ def impurity(model: Model) -> pd.Series | None:
     elif model.learner.name != "catboost" and hasattr(estimator, "feature_importances_"):
         gains = estimator.feature_importances_
     else:
-        return None
+        return pd.Series(dtype=float)
     return _by_feature(model, np.array([gains]) / (np.sum(gains) or 1)).iloc[0]
 
 
 def sample_size(model: Model) -> int:
-    """How many rows to explain. Only boosters and linear models are quick at it."""
-    return 500 if model.learner.name in (*BOOSTERS, "linear") else 40
+    """How many rows to explain. A deep forest can take a second a row, and so can a neighbour search."""
+    quick = (*BOOSTERS, "linear", "mlp", "decision_tree", "gradient_boosting", "scurve")
+    return 500 if model.learner.name in quick else 50
 
 
 def shap_values(model: Model, rows: pd.DataFrame, seed: int = 0) -> Shap:

@@ -22,6 +22,9 @@ from warehouse.errors import PavecastError
 
 METHODS = {"naive": None, "jackknife": "base", "jackknife+": "plus", "minmax": "minmax"}
 FOLDS = 10
+STAND_IN = f"In the jackknife, jackknife+ and minmax intervals, {FOLDS} folds stand in for leave-one-out."
+# More residuals than this would not move a quantile, and would make the cost quadratic.
+MAX_RESIDUALS = 4000
 # MAPIE builds matrices of training rows by test rows. Batches keep each to this many cells.
 MAX_CELLS = 2_000_000
 
@@ -44,13 +47,17 @@ def intervals(job: Job, methods: Sequence[str], levels: Sequence[float], folds: 
     left_out = [-1] if set(methods) == {"naive"} else [*range(fold_of.max() + 1), -1]
     known = _Known(np.array(each(partial(_predict_without, job, fold_of), left_out)), fold_of)
 
-    x, y = np.arange(len(train))[:, None], train[job.target].to_numpy(dtype=float)
+    sample = np.random.default_rng(job.seed).permutation(len(train))[:MAX_RESIDUALS]
+    sample = np.union1d(sample, np.unique(fold_of, return_index=True)[1])
+    x, y = sample[:, None], train[job.target].to_numpy(dtype=float)[sample]
     later = np.arange(len(train), len(train) + len(job.test))[:, None]
-    batches = np.array_split(later, min(len(job.test), 1 + len(train) * len(job.test) // MAX_CELLS))
+    batches = np.array_split(later, min(len(job.test), 1 + len(x) * len(job.test) // MAX_CELLS))
     found, levels = [], list(dict.fromkeys(levels))
     for method in dict.fromkeys(methods):
         if variant := METHODS[method]:
-            mapie = CrossConformalRegressor(known, levels, method=variant, cv=PredefinedSplit(fold_of))
+            mapie = CrossConformalRegressor(
+                known, levels, method=variant, cv=PredefinedSplit(fold_of[sample])
+            )
             mapie.fit_conformalize(x, y)
             bounds = [mapie.predict_interval(batch, aggregate_point_predictions=None)[1] for batch in batches]
         else:

@@ -1,0 +1,112 @@
+"""The cracking and roughness studies from start to finish, on small budgets."""
+
+from dataclasses import replace
+
+import pytest
+
+import pavecast
+from modeling.studies import cracking, roughness
+from modeling.workbench.candidates import Candidate
+from modeling.workbench.learners import LEARNERS
+from modeling.workbench.tuning import Search
+from pavecast import PavecastError
+
+
+@pytest.fixture
+def db(simulated_db, copy_of):
+    return copy_of(simulated_db)
+
+
+def small(entry):
+    space = {name: span for name, span in entry.learner.space.items() if name != "n_estimators"}
+    learner = (
+        replace(entry.learner, space=space).with_params(n_estimators=12, learning_rate=0.1)
+        if entry.name == "xgboost"
+        else entry.learner.with_params(n_estimators=5)
+    )
+    return replace(
+        entry, learner=learner, searches=[replace(one, trials=2, folds=2) for one in entry.searches]
+    )
+
+
+def test_cracking_fills_the_papers_tables(db, rows):
+    models = [small(entry) for entry in cracking.ensembles() if entry.name != "random_forest"]
+    found = pavecast.study("cracking", states="all", models=models, folds=2)
+    assert found.simulated
+    tables = pavecast.show_run("cracking").tables
+
+    scores = tables["results.cracking_performance"].set_index(["target", "learner", "search", "slice"])
+    best = scores.loc["wheel_path_cracking", "xgboost", "bayesian", "test"]
+    [(mae,)] = rows(
+        "select avg(abs(value - actual)) from results.prediction "
+        "where target = 'wheel_path_cracking' and model = 'xgboost/bayesian' and validation = 'sites'"
+    )
+    assert (best["mae_sites"], best["r2_paper"]) == pytest.approx((mae * 0.3048, 0.791))
+    assert best["r2_rows"] > 0.2
+    assert scores[["r2_sites", "r2_rows"]].notna().all(axis=None)
+
+    sizes = {
+        "performance": 2 * 7 * 2,
+        "search": 2 * 6,
+        "importance": 2 * 2 * 5,
+        "feature": 2 * 25,
+        "material_gain": 8,
+    }
+    assert {name: len(tables[f"results.cracking_{name}"]) for name in sizes} == sizes
+    periods = rows(
+        "select count(distinct (section_id, construction_no)) from mart.cracking_survey "
+        "where construction_no <= 3"
+    )
+    assert [(tables["results.cracking_initiation"]["periods"].sum(),)] == periods
+    assert tables["results.note"]["note"].str.contains("retrospective.*crack-onset").any()
+
+
+def test_roughness_fills_the_papers_tables(db, rows):
+    models = [
+        Candidate("linear", LEARNERS["linear"], [Search("tpe", 3, 2)]),
+        Candidate("knn", LEARNERS["knn"], [Search("tpe", 2, 2)]),
+    ]
+    pavecast.study("roughness", models=models, folds=2)
+    tables = pavecast.show_run("roughness").tables
+    assert rows(
+        "select distinct count(*) from results.prediction group by model, validation, section_id"
+    ) == [(1,)]
+
+    scores = tables["results.roughness_performance"].set_index(["model", "metric"])
+    [(change,)] = rows("select avg(abs(actual - origin_value)) from results.prediction")
+    assert scores["sites"]["last_value", "mae"] == pytest.approx(change)
+    assert scores["sites"]["best", "mae"] == scores["sites"]["linear", "mae"] < scores["sites"]["knn", "mae"]
+    assert tables["results.roughness_shap"]["feature"][0] == "initial_iri"
+
+    intervals = tables["results.roughness_interval"].set_index("interval_model")
+    assert len(intervals) == 12 + 1
+    assert (
+        intervals["width_sites"]["naive/80"]
+        < intervals["width_sites"]["jackknife/80"]
+        < intervals["width_sites"]["minmax/80"]
+    )
+    assert intervals["folds_chosen_sites"].sum() == 2
+    assert intervals["grade_sites"].drop("chosen").between(1 / 3, 1).all()
+    assert tables["results.roughness_width"]["p_value"].between(0, 1).all()
+
+
+@pytest.mark.parametrize("name", ["cracking", "roughness"])
+def test_a_study_of_an_empty_warehouse_says_what_is_missing(empty_db, copy_of, name):
+    with pytest.raises(PavecastError, match="Only 0 rows"):
+        pavecast.study(name, copy_of(empty_db))
+
+
+def test_a_misspelt_state_is_refused(db):
+    with pytest.raises(PavecastError, match="no state 'Texsa'"):
+        pavecast.study("cracking", states=["Texsa"])
+
+
+def test_real_rows_span_the_ranges_that_the_papers_give(real_db):
+    surveys = cracking.surveys(real_db)
+    assert surveys["age_years"].max() == pytest.approx(32, abs=0.5)
+    assert surveys["subbase_thickness_mm"].max() / 25.4 == pytest.approx(37.8, abs=0.05)
+    assert 15 < surveys["wheel_path_cracking"].max() * 0.3048 < 20
+    pairs = roughness.pairs(real_db)
+    assert pairs["section_id"].is_unique
+    assert pairs["duration_days"].between(106, 2651).all()
+    assert pairs["initial_iri"].mean() == pytest.approx(1.13, abs=0.15)
