@@ -32,8 +32,12 @@ class Table:
     folded: bool = False
 
     def cells(self) -> list[tuple[str, ...]]:
-        columns = (column.astype(object).where(column.notna(), None) for _, column in self.rows.items())
-        return list(zip(*(spell_numbers(column.tolist()) for column in columns), strict=True))
+        def spell(column: pd.Series) -> list[str]:
+            if pd.api.types.is_integer_dtype(column):
+                return [f"{count:,}" for count in column.fillna(0)]
+            return spell_numbers(column.astype(object).where(column.notna(), None).tolist())
+
+        return list(zip(*(spell(column) for _, column in self.rows.items()), strict=True))
 
     def numeric(self) -> list[bool]:
         return [pd.api.types.is_any_real_numeric_dtype(kind) for kind in self.rows.dtypes]

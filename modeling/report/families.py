@@ -60,7 +60,7 @@ def family_sizes(found: Target) -> Iterator[Chart]:
     if len(ages):
         traces = [
             style.bars(ages["age_years"], ages["row_count"], "Readings", "#d5dbe1"),
-            style.line(ages["age_years"], ages["rmse"], "RMSE", BLUE, yaxis="y2"),
+            style.line(ages["age_years"], ages["rmse"], "RMSE", BLUE, yaxis="y2", mode="lines+markers"),
         ]
         counts = axis("Readings", "count", side="right", showgrid=False)
         over = (
@@ -85,7 +85,7 @@ def family_curves(found: Target) -> Iterator[Chart]:
         worst_first = rows.groupby(varied)["value"].sum().sort_values(ascending=False).index
         traces = [
             style.line(*rows.loc[rows[varied] == level, ["age_years", "value"]].T.to_numpy(), level,
-                       style.series(place), style.DASHES[place % len(style.DASHES)], mode="lines")
+                       style.series(place), style.DASHES[place % len(style.DASHES)])
             for place, level in enumerate(worst_first)
         ]  # fmt: skip
         y = axis(found.source.title(found.target), found.unit)

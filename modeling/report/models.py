@@ -90,7 +90,7 @@ def errors(found: Target) -> Iterator[Chart]:
     name, unit, label = model_name(found.best), found.unit, found.source.title(found.target)
     ends = [tested[["value", "actual"]].min().min(), tested[["value", "actual"]].max().max()]
 
-    traces = [style.line(ends, ends, "Exact", INK, "dot", mode="lines", showlegend=False, hoverinfo="skip")]
+    traces = [style.line(ends, ends, "Exact", INK, "dot", showlegend=False, hoverinfo="skip")]
     for place, (validation, rows) in reversed(list(enumerate(groups))):
         some = rows.head(MAX_POINTS).round(4)
         marker = {"size": 4, "opacity": 0.55}
@@ -127,7 +127,7 @@ def errors(found: Target) -> Iterator[Chart]:
 def _histogram(values: pd.Series, edges: np.ndarray, name: str, colour: str, fill: str = "tozeroy") -> Plotly:
     shares = 100 * np.histogram(values, edges)[0] / len(values)
     look = {"line": {"color": colour, "shape": "hv", "width": 1.5}, "fillcolor": style.faded(colour)}
-    return style.line(edges, [*shares, shares[-1]], name, colour, mode="lines", fill=fill) | look
+    return style.line(edges, [*shares, shares[-1]], name, colour, fill=fill) | look
 
 
 def tuning(found: Target) -> Iterator[Chart]:
@@ -143,9 +143,7 @@ def tuning(found: Target) -> Iterator[Chart]:
     for place, model in enumerate(order):
         rows, colour = trials[trials["model"] == model], style.series(place)
         steps = np.arange(1, len(rows) + 1)
-        best = style.line(
-            steps, rows["rmse"].cummin().ffill(), model_name(model), colour, mode="lines", legendgroup=model
-        )
+        best = style.line(steps, rows["rmse"].cummin().ffill(), model_name(model), colour, legendgroup=model)
         best["line"]["shape"] = "hv"
         faint = {"size": 5, "opacity": 0.5}
         traces += [

@@ -21,7 +21,7 @@ def chart(source: Source, rated: str, caption: str) -> Chart | None:
     """`rated` is a table of sections with their `rating`."""
     [extent] = source.records(f"""
         select count(*) as located, (select count(*) from {rated}) as sections,
-            quantile_disc(longitude, [0.015, 0.985]) as x, quantile_disc(latitude, [0.015, 0.985]) as y
+            quantile_disc(longitude, [0.025, 0.975]) as x, quantile_disc(latitude, [0.025, 0.975]) as y
         from {rated} where longitude + latitude is not null""")
     if extent["located"] * 2 < extent["sections"] and (sites := _sites(source, rated, caption)):
         return sites
@@ -29,7 +29,7 @@ def chart(source: Source, rated: str, caption: str) -> Chart | None:
         return None
     # A few far-off sections, such as Hawaii's, would shrink the rest to a smudge.
     x, y = (
-        [low - (pad := 0.1 * (high - low) + 0.02), high + pad] for low, high in (extent["x"], extent["y"])
+        [low - (pad := 0.13 * (high - low) + 0.02), high + pad] for low, high in (extent["x"], extent["y"])
     )
     inside = f"longitude between {x[0]} and {x[1]} and latitude between {y[0]} and {y[1]}"
     [(unseen,)] = source.frame(f"select count(*) filter (({inside}) is not true) from {rated}").to_numpy()
@@ -59,7 +59,7 @@ def _land(x: list[float], y: list[float]) -> list[Plotly]:
             lines[0].extend([*longitudes, None])
             lines[1].extend([*latitudes, None])
     look = {"fill": "toself", "fillcolor": "#f3f5f7", "line": {"color": "#cfd6dc", "width": 0.7}}
-    land = style.line(*lines, "", "", mode="lines", hoverinfo="skip", showlegend=False) | look
+    land = style.line(*lines, "", "", hoverinfo="skip", showlegend=False) | look
     return [land] if lines[0] else []
 
 

@@ -15,6 +15,8 @@ from warehouse.quoting import literal
 from warehouse.snapshot import Snapshot
 from warehouse.units import US_UNITS, System, UsUnit
 
+Row = dict[str, Any]
+
 _ACRONYMS = {"iri": "IRI", "d0": "D0", "esal": "ESAL", "mae": "MAE", "rmse": "RMSE", "r2": "R²", "vma": "VMA",
              "vfa": "VFA", "no": "number"}  # fmt: skip
 _UNIT_SUFFIX = re.compile(r"_(mm|cm|m|m2|micron|kg_m3|c|pct|in|ft|ft2|mil|lb_ft3|f|years)$")
@@ -27,7 +29,7 @@ class Source:
         con.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
         self.con, self.units = con, units
         self.simulated = is_simulated(con) or bool(con.sql("from results.run where simulated").fetchall())
-        self.measures = {row.measure: row for row in self.frame("from core.measure").itertuples()}
+        self.measures = {row["measure"]: row for row in self.records("from core.measure")}
         self._stored_units = conversion.quantity_units(con)
         self._kept: set[str] = set()
         self._sections = "from core.section"
@@ -42,7 +44,7 @@ class Source:
     def frame(self, query: str, **parameters: Any) -> pd.DataFrame:
         return self.con.execute(conversion.in_units(self.con, query, self.units), parameters).df()
 
-    def records(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
+    def records(self, query: str, **parameters: Any) -> list[Row]:
         """Rows as plain values, which are quicker than frames for thousands of small charts."""
         rows = self.con.execute(conversion.in_units(self.con, query, self.units), parameters)
         return rows.to_arrow_table().to_pylist()
@@ -69,11 +71,18 @@ class Source:
         """The unit of a measure, target or feature."""
         return pretty_unit(self.scale_of(quantity).name)
 
-    def title(self, name: str) -> str:
-        """A measure or other name, to start a label with. An agency's short names are initials, as in PCI."""
+    def difference_unit(self, quantity: str) -> str:
+        """An error of 5% would read as a relative one."""
+        return "points" if self.unit(quantity) == "%" else self.unit(quantity)
+
+    def words(self, name: str) -> str:
+        """A name as it stands in a sentence. An agency's short measures are initials, as in PCI."""
         if name in self.measures and len(name) <= 4:
             return name.upper()
-        words = " ".join(_ACRONYMS.get(word, word) for word in name.split("_"))
+        return " ".join(_ACRONYMS.get(word, word) for word in name.split("_"))
+
+    def title(self, name: str) -> str:
+        words = self.words(name)
         return words[:1].upper() + words[1:]
 
     def input_name(self, column: str) -> str:

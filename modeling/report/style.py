@@ -1,5 +1,6 @@
 """One look for every figure. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
 
+import math
 from html import escape
 from typing import Any
 
@@ -8,6 +9,7 @@ from modeling.report.blocks import Plotly
 INK, GREY, FAINT = "#1d2733", "#7b8794", "#e6eaee"
 BLUE, ORANGE, GREEN, VERMILION, SKY, PINK = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7"
 SERIES = [BLUE, ORANGE, GREEN, VERMILION, SKY, PINK, INK, GREY]
+CLASSES = ["Good", "Fair", "Poor"]
 # Ratings differ in lightness and in marker too, so they survive a grey printer.
 RATING_COLOURS = {"Good": "#4a9fd4", "Fair": "#f3cd74", "Poor": "#a33a00", "Not rated": "#b8c0c8"}
 RATING_SYMBOLS = {"Good": "circle", "Fair": "square", "Poor": "triangle-up", "Not rated": "circle-open"}
@@ -36,14 +38,7 @@ TEMPLATE: Plotly = {
         "paper_bgcolor": "#fff",
         "plot_bgcolor": "#fff",
         "margin": {"l": 8, "r": 12, "t": 12, "b": 8},
-        "legend": {
-            "orientation": "h",
-            "xref": "container",
-            "x": 0,
-            "y": 1.01,
-            "yanchor": "bottom",
-            "traceorder": "normal",
-        },
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
         "hovermode": "closest",
@@ -77,8 +72,13 @@ def amount(value: float, unit: str) -> str:
     return digits + ("%" if unit == "%" else f"\N{NO-BREAK SPACE}{pretty_unit(unit)}" if unit else "")
 
 
-def span(low: float, high: float) -> str:
-    return "–".join(dict.fromkeys(f"{end:.0f}" for end in (low, high)))
+def decimals(typical: float) -> int:
+    """How many decimals give a typical value three digits."""
+    return max(0, 2 - math.floor(math.log10(abs(typical) or 1)))
+
+
+def span(values: list[float]) -> str:
+    return "–".join(dict.fromkeys(f"{end:.0f}" for end in (min(values), max(values))))
 
 
 def pretty_unit(unit: str) -> str:
@@ -106,12 +106,10 @@ def layout(x: Plotly, y: Plotly, height: int = 300, **options: Any) -> Plotly:
     return {"xaxis": x, "yaxis": y, "height": height, **options}
 
 
-def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **options: Any) -> Plotly:
-    look = {
-        "mode": "lines+markers",
-        "line": {"color": colour, "dash": dash, "width": 2},
-        "marker": {"size": 5},
-    }
+def line(
+    x: Any, y: Any, name: str, colour: str, dash: str = "solid", width: float = 2, **options: Any
+) -> Plotly:
+    look = {"mode": "lines", "line": {"color": colour, "dash": dash, "width": width}, "marker": {"size": 5}}
     return {"type": "scatter", "x": list(x), "y": list(y), "name": plain(name), **look, **options}
 
 
@@ -170,11 +168,3 @@ def dot_plot(rows: Any, x: Plotly, height: int) -> tuple[list[Plotly], Plotly]:
     y = categories(autorange="reversed", dtick=1) | {"showgrid": True}
     height = max(height, 90 + 22 * rows["name"].nunique())
     return traces, layout(x, y, height, scattermode="group", scattergap=0.5, showlegend=True)
-
-
-def zone(limit: float, end: float, name: str, colour: str) -> Plotly:
-    """A tinted band across a chart, from a limit outwards, as one of a layout's shapes."""
-    corner = "bottom right" if end > limit else "top right"
-    label = {"text": name, "textposition": corner, "font": {"size": 11, "color": "#56626f"}}
-    look = {"fillcolor": faded(colour, 0.1), "line": {"width": 0}, "layer": "below", "label": label}
-    return {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": limit, "y1": end, **look}

@@ -1,4 +1,4 @@
-"""How far to trust each forecaster: its errors and coverage on sites that it never saw."""
+"""The third part: each forecaster's errors and coverage on sites that it never saw."""
 
 from collections.abc import Iterator
 
@@ -6,11 +6,10 @@ import pandas as pd
 
 from modeling.report import style
 from modeling.report.blocks import Block, Chart, Heading, Part, Table
-from modeling.report.models import BASELINES, VALIDATIONS, model_name
 from modeling.report.source import Source
-from modeling.report.style import BLUE, GREY, INK, axis, layout
+from modeling.report.style import BLUE, GREY, INK, amount, axis, layout, with_unit
 
-# A group is weak where its 90% intervals cover less than this, or where the last reading predicts better.
+# Below this coverage of its 90% intervals, a group is called weak.
 WEAK_COVERAGE = 0.85
 _GROUPS = {
     "horizon": "{} years ahead",
@@ -18,122 +17,110 @@ _GROUPS = {
     "readings": "Surveys so far: {}",
     "surface_age": "Surface {} years old",
 }
+# Of the forecaster behind each measure's forecast or, where it has none yet, of the chosen one.
+_SCORES = r"""
+    select target, validation, split_part(slice, '=', 1) as kind, split_part(slice, '=', 2) as band,
+        if(model = 'last_value', 'last_' || metric, metric) as metric, value
+    from results.metric
+    where run_id in (
+        select coalesce(forecast.parent_run_id, chosen.run_id)
+        from results.chosen_run as chosen left join results.forecast_run as forecast using (target)
+    )
+    order by validation desc, list_position($kinds, kind), try_cast(regexp_extract(band, '\d+') as integer),
+        list_position(['good', 'fair', 'poor'], band)"""
 
 
 def part(source: Source) -> Part | None:
-    """Of the forecasters behind the report's forecasts or, for a measure with none, of the chosen one."""
-    metrics = source.frame("""
-        select target, model, validation, slice, metric, value
-        from results.metric
-        where slice != 'train' and run_id in (
-            select coalesce(forecast.parent_run_id, chosen.run_id)
-            from results.chosen_run as chosen left join results.forecast_run as forecast using (target)
-        )""")
+    metrics = source.frame(_SCORES, kinds=list(_GROUPS))
     blocks: list[Block] = []
     gains, coverages = [], []
     for measure in source.measures:
         rows = metrics[metrics["target"] == measure]
         if rows.empty:
             continue
-        scores = rows.pivot(index=["model", "validation", "slice"], columns="metric", values="value")
-        own = scores.loc[next(model for model in scores.index.levels[0] if model not in BASELINES)]
-        overall, last = own.loc["sites", "all"], scores.loc["last_value", "sites", "all"]
-        unit, name = source.unit(measure), source.title(measure)
-        gains.append(100 * (1 - overall["mae"] / last["mae"]) if last["mae"] else 0)
+        scores = rows.pivot_table("value", ["validation", "kind", "band"], "metric", sort=False).reset_index()
+        unseen, unit = scores[scores["validation"] == "sites"], source.difference_unit(measure)
+        overall = unseen[unseen["kind"] == "all"].iloc[0]
+        gains.append(100 * (1 - overall["mae"] / overall["last_mae"]) if overall["last_mae"] else 0)
         coverages.append(100 * overall["coverage_90"])
         text = (
-            f"The typical error is {style.amount(overall['mae'], unit)}, against {style.amount(last['mae'], unit)} "
-            f"for repeating the last reading. The 90% interval held {coverages[-1]:.0f}% of later readings, at a "
-            f"mean width of {style.amount(overall['width_90'], unit)}."
+            f"The mean error is {amount(overall['mae'], unit)}, against {amount(overall['last_mae'], unit)} "
+            f"for repeating the last reading. The 90% interval held {coverages[-1]:.0f}% of later readings, "
+            f"at a mean width of {amount(overall['width_90'], unit)}."
         )
-        blocks += [Heading(name, text), *_by_horizon(measure, unit, scores), _coverage(measure, unit, own)]
-        blocks.append(_groups(unit, own.loc["sites"], scores.loc["last_value", "sites"]))
+        blocks += [
+            Heading(source.title(measure), text),
+            _by_horizon(measure, unit, unseen[unseen["kind"] == "horizon"]),
+            _coverage(measure, unit, scores[scores["kind"] == "all"]),
+            *_groups(unit, unseen[unseen["kind"].isin(_GROUPS)], overall["mae"]),
+        ]
     if not blocks:
         return None
-    summary = "Every figure here comes from sites that the model never saw. "
-    if min(gains) > 0:
-        summary += f"Forecasts err {_span(gains)} less than repeating the last reading, and"
-    else:
-        summary += "Not every forecast beats repeating the last reading, though"
-    summary += (
-        f" their 90% intervals held {_span(coverages)} of later readings. Bad roads get repaired and leave the "
-        "record, so forecasts far ahead lean optimistic."
+    verdict = f"Forecasts err {style.span(gains)}% less than repeating the last reading."
+    if min(gains) < 0.5:
+        verdict = "Not every forecast beats repeating the last reading."
+    summary = (
+        f"These tests are on sites that the model never saw. {verdict} The 90% intervals held "
+        f"{style.span(coverages)}% of later readings. Bad roads get repaired and leave the record, so "
+        "forecasts far ahead lean optimistic."
     )
     return Part("trust", "How far to trust it", summary, blocks)
 
 
-def _span(percents: list[float]) -> str:
-    return f"{style.span(min(percents), max(percents))}%"
+def _by_horizon(measure: str, unit: str, rows: pd.DataFrame) -> Chart:
+    bands, dotted = rows["band"].str.replace("-", "–"), {"mode": "lines+markers"}
+    traces = [
+        style.line(bands, rows["mae"], "Forecast", BLUE, **dotted),
+        style.line(bands, rows["last_mae"], "Repeating the last reading", GREY, "dash", **dotted),
+    ]
+    x, y = style.categories("Time ahead (years)"), axis("Mean absolute error", unit, rangemode="tozero")
+    return Chart(f"trust/{measure}/error", "Error by horizon", "Lower is better.", traces, layout(x, y, 270))
 
 
-def _in_order(scores: pd.DataFrame) -> pd.DataFrame:
-    """Slices by kind, and within a kind by the number that they start with, or from Good to Poor."""
-    kind, _, band = (column for _, column in scores.index.to_series().str.partition("=").items())
-    start = band.str.extract(r"(\d+)")[0].astype(float).fillna(band.map({"good": 0, "fair": 1, "poor": 2}))
-    place = kind.map({name: place for place, name in enumerate(_GROUPS)})
-    ordered = scores.assign(kind=kind, band=band.str.replace("-", "–"), start=start, place=place)
-    return ordered[band != ""].sort_values(["place", "kind", "start"])
-
-
-def _by_horizon(measure: str, unit: str, scores: pd.DataFrame) -> Iterator[Chart]:
-    traces = []
-    for model, rows in scores.xs("sites", level="validation").groupby("model"):
-        rows = _in_order(rows.droplevel("model")).query("kind == 'horizon'")
-        look = (model_name(str(model)), GREY, "dash") if model in BASELINES else ("Forecast", BLUE, "solid")
-        if len(rows):
-            traces.append(style.line(rows["band"], rows["mae"], *look, legendrank=int(model in BASELINES)))
-    if traces:
-        look_ = layout(
-            style.categories("Time ahead (years)"), axis("Mean absolute error", unit, rangemode="tozero"), 270
-        )
-        yield Chart(f"trust/{measure}/error", "Error by horizon", "Lower is better.", traces, look_)
-
-
-def _coverage(measure: str, unit: str, own: pd.DataFrame) -> Chart:
-    levels = sorted(int(name.split("_")[1]) for name in own.filter(regex=r"^coverage_\d+$"))
+def _coverage(measure: str, unit: str, overall: pd.DataFrame) -> Chart:
+    levels = sorted(int(name.split("_")[1]) for name in overall.filter(regex=r"^coverage_\d+$"))
     ends = [levels[0] - 3, levels[-1] + 3]
-    traces = [style.line(ends, ends, "As promised", INK, "dot", mode="lines", hoverinfo="skip", legendrank=9)]
-    overall = own.xs("all", level="slice").sort_index(ascending=False)
-    for place, (validation, row) in enumerate(overall.iterrows()):
+    traces = [style.line(ends, ends, "As promised", INK, "dot", width=1, hoverinfo="skip", legendrank=9)]
+    widths = []
+    for place, (_, row) in enumerate(overall.iterrows()):
+        widths.append([amount(row[f"width_{level}"], unit) for level in levels])
         achieved = [100 * row[f"coverage_{level}"] for level in levels]
-        widths = [style.plain(f"width {style.amount(row[f'width_{level}'], unit)}") for level in levels]
-        marker = {"size": 9, "symbol": ["circle", "diamond"][place % 2]}
-        name = VALIDATIONS[str(validation)].replace("Unseen sites, l", "And in l")
-        traces.append(
-            style.dots(levels, achieved, name, style.series(place), marker, text=widths, legendrank=place)
-        )
-    mean = ", ".join(style.amount(overall.loc["sites", f"width_{level}"], unit) for level in levels)
+        name = "Unseen sites" if row["validation"] == "sites" else "Later years too"
+        marker = {"size": 9, "symbol": style.SYMBOLS[place]}
+        hover = {"text": [style.plain(f"width {width}") for width in widths[-1]], "legendrank": place + 1}
+        traces.append(style.dots(levels, achieved, name, style.series(place), marker, **hover))
     look = layout(axis("Coverage promised", "%", tickvals=levels), axis("Coverage achieved", "%"), 270)
-    return Chart(
-        f"trust/{measure}/coverage", "Promised against achieved", f"Mean widths: {mean}.", traces, look
-    )
+    caption = f"Mean widths on unseen sites: {', '.join(widths[0])}."
+    return Chart(f"trust/{measure}/coverage", "Promised against achieved coverage", caption, traces, look)
 
 
-def _groups(unit: str, own: pd.DataFrame, last: pd.DataFrame) -> Table:
-    rows = _in_order(own.assign(last=last["mae"]))
-
-    def weakness(row: pd.Series) -> str:
-        faults = {
-            "intervals too narrow": row["coverage_90"] < WEAK_COVERAGE,
-            "no better than the last reading": row["mae"] >= row["last"],
-            "over twice the usual error": row["mae"] > 2 * own.loc["all", "mae"],
+def _groups(unit: str, rows: pd.DataFrame, usual_error: float) -> Iterator[Table]:
+    faults = pd.DataFrame(
+        {
+            "intervals too narrow": rows["coverage_90"] < WEAK_COVERAGE,
+            "no better than the last reading": rows["mae"] >= rows["last_mae"],
+            "over twice the usual error": rows["mae"] > 2 * usual_error,
         }
-        return "; ".join(fault for fault, found in faults.items() if found).capitalize()
-
-    table = pd.DataFrame(
-        [
-            (_GROUPS.get(row["kind"], f"{row['kind']} {{}}").format(row["band"].capitalize()), int(row["rows"]), row["mae"],
-             row["last"], round(100 * row["coverage_90"]), row["width_90"], weakness(row))
-            for _, row in rows.iterrows()
-        ],
-        columns=["Group", "Forecasts", style.with_unit("Error", unit), style.with_unit("Last reading's error", unit),
-                 "Covered (%)", style.with_unit("Width", unit), "Weakness"],
-    )  # fmt: skip
-    if (weak := table["Weakness"] != "").any():
-        caption = f"{weak.sum()} of {len(table)} groups. Covered and width are those of the 90% interval."
-        return Table("Where it is weak", caption, table[weak])
-    caption = (
-        f"None of {len(table)} groups is weak: in each the forecast beats the last reading, and its 90% interval "
-        f"covers at least {WEAK_COVERAGE:.0%}. These have the largest errors."
     )
-    return Table("Where it is weakest", caption, table.nlargest(3, table.columns[2]).drop(columns="Weakness"))
+    bands, decimals = rows["band"].str.replace("-", "–").str.capitalize(), style.decimals(usual_error)
+    table = pd.DataFrame(
+        {
+            "Group": [_GROUPS[kind].format(band) for kind, band in zip(rows["kind"], bands, strict=True)],
+            "Tests": rows["rows"].astype(int),
+            with_unit("Error", unit): rows["mae"].round(decimals),
+            with_unit("Last reading's", unit): rows["last_mae"].round(decimals),
+            "Covered (%)": (100 * rows["coverage_90"]).round(),
+            with_unit("Width", unit): rows["width_90"].round(decimals),
+        }
+    )
+    interval = "Covered and width are those of the 90% interval."
+    if (weak := faults.any(axis=1)).any():
+        why = ["; ".join(faults.columns[found]).capitalize() for found in faults[weak].to_numpy()]
+        yield Table("Where it is weak", interval, table[weak].assign(Weakness=why))
+    else:
+        caption = (
+            "The largest errors. In every group the forecast beats the last reading, and its 90% interval "
+            f"covers at least {WEAK_COVERAGE:.0%}."
+        )
+        yield Table("Where it is weakest", caption, table.loc[rows["mae"].nlargest(3).index])
+    yield Table(f"All {len(table)} groups", interval, table, folded=True)

@@ -52,7 +52,10 @@ class Roster {
       button.addEventListener("click", () => this.show(this.page + Number(button.dataset.step)));
     }
     this.headers = [...figure.querySelectorAll("th")];
-    this.headers.forEach((header, column) => header.addEventListener("click", () => this.sort(column)));
+    this.headers.forEach((header, column) => {
+      header.addEventListener("click", () => this.sort(column));
+      header.classList.toggle("number", this.all.some(({ cells }) => typeof cells[column][1] === "number"));
+    });
     this.show(0);
   }
 
@@ -90,8 +93,9 @@ class Roster {
     if (place === this.picked) line.setAttribute("aria-current", "true");
     cells.forEach(([shown], column) => {
       const cell = line.insertCell();
+      cell.className = this.headers[column].className;
       (column ? cell : cell.appendChild(document.createElement("button"))).textContent = shown;
-      if (column && ["Good", "Fair", "Poor"].includes(shown)) cell.dataset.rating = shown;
+      if (shown && this.headers[column].textContent === "Rating") cell.dataset.rating = shown;
     });
     line.addEventListener("click", () => this.pick(place));
     return line;
