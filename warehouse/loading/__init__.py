@@ -6,5 +6,6 @@ checks the cells, `merging` settles the rows against each other and the stored o
 
 from warehouse.loading.drafting import draft_mapping
 from warehouse.loading.job import load
+from warehouse.loading.section_dates import read_section_dates
 
-__all__ = ["draft_mapping", "load"]
+__all__ = ["draft_mapping", "load", "read_section_dates"]

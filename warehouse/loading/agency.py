@@ -23,9 +23,9 @@ ID_SEPARATOR = "_"
 
 def feeds(con: Connection, mapping: Mapping, spellings: dict[Sheet, Spelling]) -> list[Feed]:
     """A feed for each block and each sheet that has its columns."""
-    known = con.execute(
-        "select measure, unit, minimum, maximum, measure in (select measure from agency.measure) from core.measure"
-    ).fetchall()
+    known = con.execute("""
+        select measure, unit, minimum, maximum, measure in (select measure from agency.measure)
+        from core.measure""").fetchall()
     for name, unit, _, _, ours in known:
         if name in mapping.measures and not ours:
             mapping.refuse(
@@ -60,8 +60,9 @@ def feeds(con: Connection, mapping: Mapping, spellings: dict[Sheet, Spelling]) -
         served = any(b.kind == block.kind and (s is sheet or b.kind == "section") for s, b in fits)
         if lacking and (block.files or (own - set(lacking) and not served)):
             raise PavecastError(
-                f"{sheet.source} has no column {' or '.join(lacking)}, which [{block.kind}] of {mapping.path} reads. "
-                f'Its columns are {", ".join(sheet.header[:40])}. Correct the name, or limit the block with files = "NAME".'
+                f"{sheet.source} has no column {' or '.join(lacking)}, which [{block.kind}] of "
+                f"{mapping.path} reads. Its columns are {', '.join(sheet.header[:40])}. "
+                'Correct the name, or limit the block with files = "NAME".'
             )
     for block in blocks:
         if not any(block is fitting for _, fitting in fits):
@@ -145,7 +146,8 @@ def _id_part(sheet: Sheet, position: int) -> str:
     """Milepost 2.50 in one file is 2.5 or 2,5 in the next."""
     text = cells.text(cell(position), sheet.types[position])
     short = f"rtrim(rtrim(replace({text}, ',', '.'), '0'), '.')"
-    return f"if(regexp_full_match({text}, '\\d+[.,]\\d+'), {short}, {text})"
+    return f"""case when regexp_full_match({text}, '\\d+[.,]\\d+') then {short}
+        when not regexp_full_match({text}, '(?i)nan|n/a|null|#.*!') then {text} end"""
 
 
 def _derive(con: Connection, mapping: Mapping, sheet: Sheet, source: Source) -> tuple[Derived, str]:
@@ -172,17 +174,15 @@ def _derive(con: Connection, mapping: Mapping, sheet: Sheet, source: Source) -> 
         types |= {n: "DATE" for n in types if cells.is_moment(sheet.types[n])}
         nulls = "".join(f", null::{types[n]} as {identifier(name)}" for name, n in names.items())
         try:
-            [kind] = con.sql(
-                f"select ({source.sql}\n) from (from range(1) select range{nulls}) where ({source.sql}\n) is null"
-            ).types
+            # In a `where`, a sum or a window is refused: each row's value must come from that row.
+            expression, row = f"({source.sql}\n)", f'select 1 as "#one"{nulls}'
+            [kind] = con.sql(f"select {expression} from ({row}) where {expression} is null").types
         except duckdb.Error as error:
             errors.append(str(error).splitlines()[0])
             continue
-        inputs = tuple(
-            replace(Field.at(sheet, n, Column(name, types[n])), label=name) for name, n in names.items()
-        )
+        inputs = tuple(Field.at(sheet, n, Column(name, types[n])) for name, n in names.items())
         return Derived(identifier(f"#{source.column.name} {source.sql}"), source.sql, inputs), str(kind)
-    mapping.refuse(f"{source.sql!r} does not work on {sheet.source}", errors[0])
+    return mapping.refuse(f"{source.sql!r} does not work on {sheet.source}", errors[0])
 
 
 def _number_type(sheet: Sheet, position: int) -> str | None:
@@ -205,11 +205,14 @@ def _require(feed: Feed, others: list[Feed]) -> None:
     feed.required = [name for name in target.key if name in fields and name not in OPTIONAL[1:]]
     if target.long:
         feed.needs_any = [name for name in fields if name in target.spread]
-    elif target.name != "agency.section":
+    elif target.name in ("agency.treatment", "agency.traffic"):
         # On a sheet of yearly surveys, most rows tell of no work.
         elsewhere = {n for other in others for field in other.fields.values() for n in field.positions}
-        ids = ("section_id", *(target.key if target.schema == "ltpp" else ()))
-        own = [name for name, field in fields.items() if set(field.positions) - elsewhere and name not in ids]
+        own = [
+            name
+            for name, field in fields.items()
+            if set(field.positions) - elsewhere and name != "section_id"
+        ]
         feed.needs_any = own or [
             name for name, field in fields.items() if field.positions and name not in target.key
         ]

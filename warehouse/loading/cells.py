@@ -37,10 +37,15 @@ set disabled_optimizers = 'in_clause';
 create temp macro trimmed(x) as regexp_replace(x, '^[\s\pZ]+|[\s\pZ]+$', '', 'g');
 create temp macro no_value(x) as lower(trimmed(x)) in {NO_VALUE};
 -- Most text has nothing to trim, and looking is quicker than trimming.
-create temp macro tidied(x) as if(regexp_matches(x, '(?s)^[!-~](.*[!-~])?$'), x, nullif(trimmed(x), ''));
+create temp macro tidied(x) as
+    if(regexp_full_match(x, '[!-~]([ -~]*[!-~])?'), x, nullif(nfc_normalize(trimmed(x)), ''));
 -- 23.799999237 is 23.8 that has been through a 32-bit float.
-create temp macro denoised(x) as
-    if(abs(x - try_cast(x as float)) < 6e-10 and abs(round(x * 1e3) / 1e3 - x) < abs(x) * 6e-8 and abs(x) < 1e5, round(x * 1e3) / 1e3, x);
+create temp macro thousandths(x) as round(x * 1e3) / 1e3;
+create temp macro denoised(x) as if(
+    abs(x) < 1e5 and abs(x - try_cast(x as float)) < 6e-9 * (1 + abs(x))
+    and abs(x - thousandths(x)) < 7e-8 * abs(x),
+    thousandths(x), x
+);
 """
 
 
@@ -67,10 +72,10 @@ def decimal_mark(texts: Iterable[str]) -> Decimal | None:
 
 
 def spelt_number(text: str, decimal: str) -> float | None:
-    """`decimal` decides 1,234 and 1.234, which are no numbers without it."""
+    """`decimal` decides 1,234 and 1.234, which are no numbers without it. "," decides only the first."""
     text = text.strip().replace("\N{MINUS SIGN}", "-")
     mark = decimal if EITHER_MARK.fullmatch(text) else decimal_mark([text])
-    if mark:
+    if mark and not (mark == "," and "." in text):
         kept = "." if mark == "point" else ","
         return float(re.sub(rf"[^-\d{kept}]", "", text).replace(",", "."))
     plain = re.fullmatch(r"[-+]?(\d+|\d{1,3}([\s']\d{3})+|\d+([.,]\d+)?[eE][-+]?\d+)", text)

@@ -50,8 +50,8 @@ def read(path: Path, source: str, scratch: Path, known: set[str], delimiter: str
 def _scan(path: Path, delimiter: str, width: int) -> str:
     columns = ", ".join(f"c{n}: 'varchar'" for n in range(width))
     return (
-        f"read_csv({literal(glob.escape(str(path)))}, auto_detect = false, header = true, columns = {{{columns}}}, "
-        f"delim = {literal(delimiter)}, quote = '\"', escape = '\"', hive_partitioning = false)"
+        f"read_csv({literal(glob.escape(str(path)))}, auto_detect = false, hive_partitioning = false, "
+        f"header = true, columns = {{{columns}}}, delim = {literal(delimiter)}, quote = '\"', escape = '\"')"
     )
 
 

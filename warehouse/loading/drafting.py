@@ -158,7 +158,8 @@ class _Draft:
             odd := sorted({text for text in self.values[name] if text.lower() not in CHOICES[ours]})
         ):
             pairs = ", ".join(f"{_quoted(text)} = {_quoted(UNKNOWN)}" for text in odd[:30])
-            return f"{ours} = {{ column = {_quoted(name)}, values = {{ {pairs} }} }}  # {' or '.join(CHOICES[ours])}"
+            choices = " or ".join(CHOICES[ours])
+            return f"{ours} = {{ column = {_quoted(name)}, values = {{ {pairs} }} }}  # {choices}"
         line = (
             f"{ours} = {{ column = {_quoted(name)}{settings} }}" if settings else f"{ours} = {_quoted(name)}"
         )

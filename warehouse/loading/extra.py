@@ -1,9 +1,10 @@
 """Tables and columns that `ltpp` does not mirror. They go to `extra` in the units they came in."""
 
-import logging
 import re
 from collections import defaultdict
 from dataclasses import replace
+
+import duckdb
 
 from warehouse.attach import CATALOG, Connection
 from warehouse.errors import PavecastError
@@ -12,8 +13,6 @@ from warehouse.loading.feeds import Column, Feed, Field, Target
 from warehouse.loading.sheet import Sheet, cell, plain
 from warehouse.loading.spelling import Spelling
 from warehouse.quoting import identifier, literal
-
-log = logging.getLogger("pavecast")
 
 # A number that survives as one: no leading zero, and no more digits than a double holds.
 NUMBER = r"[-+]?((0|[1-9]\d{0,14})([.,]\d+)?|\.\d+)([eE][-+]\d+)?"
@@ -80,7 +79,12 @@ def prepare(con: Connection, target: Target) -> None:
     known = _stored(con, target.table).get(target.table.casefold())
     if known is None:
         columns = ", ".join(f"{identifier(c.name)} {c.type}" for c in target.columns.values())
-        con.execute(f"create schema if not exists extra; create table {table} ({columns})")
+        try:
+            con.execute(f"create schema if not exists extra; create table {table} ({columns})")
+        except duckdb.CatalogException:
+            raise PavecastError(
+                f"Your view {target.name} has the name of a delivered table. Rename it."
+            ) from None
         con.execute(f"comment on table {table} is 'Delivered but not mirrored; in the units it came in'")
         return
     for column in target.columns.values():
@@ -162,11 +166,13 @@ def _kind(sheet: Sheet, n: int, spelling: Spelling) -> str:
     for (narrow, wide), (shape, typed) in zip(
         WIDENINGS, ((NUMBER, cells.is_number), (DATE, cells.is_moment)), strict=True
     ):
+        shape = shape if spelling.decimal_commas else shape.replace("[.,]", "[.]")
         spelt = given == "VARCHAR" and all(map(re.compile(shape).fullmatch, texts))
         if plain(sheet.header[n]) in ltpp.WIDTHS or not (spelt or typed(given)):
             continue
         value = spelling.read(Field.at(sheet, n, Column("", wide)), raw)
-        bit = f"case try_cast({value} as {narrow}) = {value} when true then {BITS[narrow]} when false then {BITS[wide]}"
+        fits = f"try_cast({value} as {narrow}) = {value}"
+        bit = f"case {fits} when true then {BITS[narrow]} when false then {BITS[wide]}"
         if not spelt:
             return f"{bit} else if({value} is null, 0, {BITS[wide]}) end"
         cases += f" when regexp_full_match(trim({raw}), '{shape}') then {bit} else {BITS['VARCHAR']} end"

@@ -1,7 +1,7 @@
 """The plan of a load: which cells of a sheet feed which columns of which table."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from warehouse.loading.sheet import Sheet, cell
 from warehouse.tables import METADATA
@@ -29,7 +29,7 @@ class Target:
     # What makes two rows the same record: their `key`; their key, and values that `agree`;
     # or, where no key is known, the `columns` that their sheets share.
     same_by: Literal["key", "agreement", "columns"] = "key"
-    # A long table keeps each of the `spread` columns as a row: its name under one column, its value under another.
+    # A long table keeps each `spread` column as a row, with its name and its value under these two columns.
     long: tuple[str, str] | None = None
     spread: list[str] = field(default_factory=list)
 
@@ -65,12 +65,14 @@ class Field:
     ltpp: bool = False
     width: int = 0
     bare_years: bool = False
-    # Whether to check the values against what the warehouse can mean by them. `extra` takes them as they came.
+    # False in `extra`, which takes values as they came.
     checked: bool = True
 
     @classmethod
-    def at(cls, sheet: Sheet, position: int, column: Column) -> "Field":
-        return cls(column, cell(position), sheet.types[position], sheet.header[position], (position,))
+    def at(cls, sheet: Sheet, position: int, column: Column, **settings: Any) -> "Field":
+        return cls(
+            column, cell(position), sheet.types[position], sheet.header[position], (position,), **settings
+        )
 
 
 @dataclass(frozen=True)

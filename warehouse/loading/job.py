@@ -55,7 +55,7 @@ def load(
         if given is not None and given not in get_args(allowed):
             raise PavecastError(f"{name} must be {' or '.join(get_args(allowed))}, not {given!r}.")
     job = _Job(Mapping(Path(mapping).expanduser()) if mapping else None, units, skip_bad, dates, decimal)
-    path = locate(db).absolute()
+    path = locate(db).resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f"{path.name}.loading-", dir=path.parent) as folder:
         # A new warehouse takes its name only once it is whole.
@@ -69,6 +69,8 @@ def load(
         if into != path and path.exists():
             feeds = job.run(path, sheets, new=False)
         elif into != path:
+            # The log of a deleted warehouse would be replayed into this one.
+            Path(f"{path}.wal").unlink(missing_ok=True)
             into.rename(path)
     return ledger.summary(feeds)
 
@@ -96,16 +98,9 @@ class _Job:
                 if new:
                     # Closing would hide a failure to move the log into the file that is about to be renamed.
                     con.execute("checkpoint")
-            except (
-                duckdb.IOException,
-                duckdb.TransactionException,
-                duckdb.OutOfMemoryException,
-                duckdb.FatalException,
-            ) as error:
+            except (duckdb.OperationalError, duckdb.FatalException) as error:
                 reason = str(error).splitlines()[0]
-                raise PavecastError(
-                    f"The load could not be finished: {reason}. If the disk is full, make room and load again."
-                ) from None
+                raise PavecastError(f"The load stopped: {reason}. If the disk is full, make room.") from None
         return feeds
 
     def _load(self, con: Connection, sheets: list[Sheet]) -> list[Feed]:
@@ -120,8 +115,7 @@ class _Job:
             if ours := [feed for feed in feeds if feed.sheet is sheet]:
                 stage = Stage(sheet, ours, spellings[sheet])
                 stage.fill()
-                if stage.faults:
-                    rejects.faults(stage)
+                rejects.faults(stage)
         ltpp.complete_keys(con, feeds)
 
         con.begin()
@@ -132,7 +126,7 @@ class _Job:
                 extra.prepare(con, ours[0].target)
             merging.Merge(con, ours).run(rejects)
         if declared or ledger.is_news(con, feeds):
-            ledger.record(con, feeds, simulated)
+            rejects.save(ledger.record(con, feeds, simulated))
             con.commit()
         else:
             con.rollback()

@@ -22,8 +22,8 @@ def refuse_mixing(con: Connection, sheets: list[Sheet]) -> bool:
         kinds[bool(simulated)] = kinds.get(bool(simulated), "what the warehouse holds")
     if len(kinds) > 1:
         raise PavecastError(
-            f"Simulated and real rows cannot share a warehouse: {kinds[True]} is simulated and {kinds[False]} "
-            "is not. Load them into two files, with --db."
+            f"Simulated and real rows cannot share a warehouse: {kinds[True]} is simulated and "
+            f"{kinds[False]} is not. Load them into two files, with --db."
         )
     return True in kinds
 
@@ -38,26 +38,24 @@ def is_news(con: Connection, feeds: list[Feed]) -> bool:
     return any(feed.stored or (feed.rejected and (feed.sheet.sha256,) not in recorded) for feed in feeds)
 
 
-def record(con: Connection, feeds: list[Feed], simulated: bool) -> None:
+def record(con: Connection, feeds: list[Feed], simulated: bool) -> int:
+    """Enter the load in `meta`, and return its number."""
     [(load_id,)] = con.execute("select coalesce(max(load_id), 0) + 1 from meta.load").fetchall()
+    changed = sum(feed.changed for feed in feeds)
     con.execute(f"""
         insert into meta.load (load_id, loaded_at, version, simulated, values_changed)
-        values ({load_id}, now()::timestamp, {literal(version("pavecast"))}, {simulated}, {sum(f.changed for f in feeds)})""")
+        values ({load_id}, now()::timestamp, {literal(version("pavecast"))}, {simulated}, {changed})""")
     rows = ", ".join(
         f"({literal(f.sheet.source)}, {literal(f.target.name)}, {literal(f.sheet.sha256)}, "
         f"{literal(f.units) if f.units else 'null'}, {', '.join(map(str, _counts(f)))})"
         for f in feeds
     )
     # Two blocks of a mapping can fill one table from one sheet.
-    con.execute(
-        f"""
+    con.execute(f"""
         insert into meta.file (load_id, source, table_name, sha256, units, {", ".join(COUNTS)})
         select {load_id}, col0, col1, col2, max(col3), sum(col4), sum(col5), sum(col6), sum(col7), sum(col8)
-        from (values {rows}) group by col0, col1, col2"""
-        if rows
-        else ""
-    )
-    con.execute(f"insert into meta.rejected_row by name select {load_id} as load_id, * from rejects")
+        from (values {rows}) group by col0, col1, col2""")
+    return load_id
 
 
 def summary(feeds: list[Feed]) -> "pd.DataFrame":

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from dataclasses import replace
 
 from warehouse.attach import Connection
 from warehouse.errors import PavecastError
@@ -38,15 +37,15 @@ def table_name(sheet: Sheet) -> str:
     return re.sub(r"^VW_|(_COPY|_\d{1,2})+$", "", plain(sheet.name)) or "UNNAMED"
 
 
-def field(sheet: Sheet, position: int, target: Target, name: str) -> Field:
-    return replace(Field.at(sheet, position, target.columns[name]), ltpp=True, width=WIDTHS.get(name, 0))
+def _field(sheet: Sheet, position: int, target: Target, name: str) -> Field:
+    return Field.at(sheet, position, target.columns[name], ltpp=True, width=WIDTHS.get(name, 0))
 
 
 def feeds(sheet: Sheet, mirrored: dict[str, Target]) -> list[Feed]:
     """The mirrored tables that the sheet fills: none, one, or two for the sheet that holds two."""
-    found = []
+    found: list[Feed] = []
     for target in _by_name(sheet, mirrored) or _by_columns(sheet, mirrored):
-        fields = {name: field(sheet, sheet.positions[name], target, name) for name in _shared(sheet, target)}
+        fields = {name: _field(sheet, sheet.positions[name], target, name) for name in _shared(sheet, target)}
         lacking = [name for name in _needed(sheet, target) if name not in fields]
         ours = "READING_NO" in target.key
         if ours and set(fields) <= set(target.key):
@@ -111,7 +110,8 @@ def complete_keys(con: Connection, staged: list[Feed]) -> None:
         lacking = [name for name in feed.target.key if name not in feed.fields]
         if lacking == ["READING_NO"]:
             layer = ", ".join(feed.target.key[:-1])
-            feed.rows = f'select *, row_number() over (partition by {layer} order by "#row") as READING_NO from ({feed.rows})'
+            turn = f'row_number() over (partition by {layer} order by "#row")'
+            feed.rows = f"select *, {turn} as READING_NO from ({feed.rows})"
         elif lacking and feed.target.table == PROFILE_RUNS:
             feed.rows = _with_sections(con, feed, lacking, visits)
         else:
@@ -124,10 +124,11 @@ def _with_sections(con: Connection, feed: Feed, lacking: list[str], visits: list
     rows = f"""
         select runs.*, {", ".join(f"visits.{name}" for name in lacking)}
         from ({feed.rows}) as runs
-        left join (from ({known}) qualify count(*) over (partition by VISIT_NO) = 1) as visits using (VISIT_NO)"""
+        left join (from ({known}) qualify count(*) over (partition by VISIT_NO) = 1) as visits
+        using (VISIT_NO)"""
     if lost := con.execute(f"select VISIT_NO from ({rows}) where {lacking[0]} is null limit 1").fetchall():
         raise PavecastError(
-            f"{feed.sheet.source} has no {' or '.join(lacking)}, and no one row of {VISITS} gives the section "
-            f"of its VISIT_NO {lost[0][0]}. Load the two tables together."
+            f"{feed.sheet.source} has no {' or '.join(lacking)}, and no one row of {VISITS} gives "
+            f"the section of its VISIT_NO {lost[0][0]}. Load the two tables together."
         )
     return rows

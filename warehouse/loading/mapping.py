@@ -163,11 +163,9 @@ class Mapping:
         return replace(source, choices=tuple(({word: word for word in allowed} | values).items()))
 
     def _conversion(self, unit: object, stored: str, where: str) -> tuple[float, float]:
-        if conversion := unit_names.conversion(str(unit), stored):
-            return conversion
-        self.refuse(
-            f"{where} cannot be in {unit!r}", f"Use {_units(stored)}." if stored else "It takes no unit."
-        )
+        advice = f"Use {_units(stored)}." if stored else "It takes no unit."
+        conversion = unit_names.conversion(str(unit), stored)
+        return conversion or self.refuse(f"{where} cannot be in {unit!r}", advice)
 
     def _measure(self, name: str, given: Any) -> dict[str, Any]:
         where = f"[measure.{name}]"

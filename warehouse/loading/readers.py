@@ -2,6 +2,7 @@
 
 import glob
 import logging
+import re
 import shutil
 import subprocess
 import uuid
@@ -15,7 +16,6 @@ from warehouse.loading import delimited
 from warehouse.loading.sheet import HEADER_WITHIN, Sheet, find_header, plain
 from warehouse.quoting import literal
 
-log = logging.getLogger("pavecast")
 # It has something to say about every empty column.
 logging.getLogger("fastexcel").setLevel(logging.ERROR)
 
@@ -37,16 +37,28 @@ def _worksheet(book: Any, name: str, known: set[str]) -> Sheet | None:
 
     # A type chosen from only the first rows would turn a late 0101 into 101 and A310 into null.
     rows = partial(book.load_sheet, name, schema_sample_rows=None)
-    titles, batch = 0, rows(header_row=0).to_arrow()
-    if len({plain(text) for text in batch.schema.names} & known) < 2:
+
+    def titles() -> int:
         head = rows(header_row=None, skip_rows=0, n_rows=HEADER_WITHIN, dtypes="string").to_arrow()
-        if not head.num_rows:
-            return None
-        if titles := find_header([list(row.values()) for row in head.to_pylist()], known):
-            batch = rows(header_row=titles).to_arrow()
+        return find_header([list(row.values()) for row in head.to_pylist()] or [[]], known)
+
+    batch, errors = rows(header_row=0).to_arrow_with_errors()
+    if not batch.num_columns:
+        return None
+    if len({plain(text) for text in batch.schema.names} & known) < 2 and (above := titles()):
+        batch, errors = rows(header_row=above).to_arrow_with_errors()
+    columns = dict(enumerate(batch.columns))
+    # fastexcel reads #DIV/0! as an empty cell. As text, it is refused like any other bad number.
+    broken: dict[int, list[str | None]] = {}
+    for error in errors.errors if errors else ():
+        row, n = error.offset_position
+        if (kind := re.search(r"'Error\((?!NA)(\w+)\)'", error.detail)) and columns[n].type != pa.string():
+            if n not in broken:
+                broken[n] = columns[n].cast(pa.string()).to_pylist()
+            broken[n][row] = f"#{kind[1].upper()}!"
+    table = pa.table({f"c{n}": broken.get(n, values) for n, values in columns.items()})
     header = ["" if text.startswith(UNNAMED) else text for text in batch.schema.names]
-    table = pa.Table.from_batches([batch]).rename_columns([f"c{n}" for n in range(len(header))])
-    return Sheet(name, header, table, partial(count, titles + 2))
+    return Sheet(name, header, table, lambda: count(titles() + 2))
 
 
 def parquet(path: Path, source: str, scratch: Path, known: set[str]) -> list[Sheet]:

@@ -29,12 +29,23 @@ class Reject(NamedTuple):
 class Rejects:
     """With `keep`, gathers rows in the temporary table `rejects`. Without, refuses the load."""
 
-    def __init__(self, con: Connection, keep: bool) -> None:
-        self.con, self.keep = con, keep
-        con.execute("create temp table rejects as select * exclude (load_id) from meta.rejected_row limit 0")
+    def __init__(self, con: Connection, keep: bool, advice: str = ADVICE) -> None:
+        self.con, self.keep, self.advice = con, keep, advice
+        if keep:
+            con.execute(
+                "create temp table rejects as select * exclude (load_id) from meta.rejected_row limit 0"
+            )
+
+    def save(self, load_id: int) -> None:
+        if self.keep:
+            self.con.execute(
+                f"insert into meta.rejected_row by name select {load_id} as load_id, * from rejects"
+            )
 
     def faults(self, stage: Stage) -> None:
         """Deal with the rows that failed a check."""
+        if not stage.faults:
+            return
         sheet = stage.sheet
         limit = "" if self.keep else "order by rowid limit 1"
         shown = " ".join(f"when {n} then {check.shown}" for n, check in enumerate(stage.checks))
@@ -81,8 +92,8 @@ class Rejects:
             _, name, key = said[0]
             raise PavecastError(
                 f"Rows for {feeds[0].target.name} with {key} disagree on {name}: "
-                f"{', but '.join(place for place, _, _ in said)}. {ADVICE} "
-                "If the files are different releases, load the older one first and then the newer."
+                f"{', but '.join(place for place, _, _ in said)}. {self.advice} "
+                "If they come from two releases, load the older and then the newer."
             )
 
     def _take(self, rejects: Iterable[Reject], total: int) -> None:
@@ -93,7 +104,7 @@ class Rejects:
                 column = f", column {first.column_name}" if first.column_name else ""
                 others = f" {total:,} rows of this file are bad." if total > 1 else ""
                 raise PavecastError(
-                    f"{first.source}, row {first.row_no}{column}: {first.reason}.{others} {ADVICE}"
+                    f"{first.source}, row {first.row_no}{column}: {first.reason}.{others} {self.advice}"
                 )
             import pyarrow as pa
 

@@ -28,6 +28,9 @@ class Spelling:
         self.marks = {cell(n): cells.decimal_mark(texts) for n, texts in sample.items()}
         shown = set(self.marks.values()) - {None}
         self.decimal = shown.pop() if len(shown) == 1 else None
+        # One column of 1,2 and 3,10 may well hold lists.
+        commas = list(self.marks.values()).count("comma")
+        self.decimal_commas = self.stated_decimal == "comma" or self.sheet.semicolons or commas > 1
         self.dated = [n for n, texts in sample.items() if any(map(cells.DAY_AND_MONTH.fullmatch, texts))]
         self.orders_shown: set[DateOrder] = set()
         if self.dated and not self.order:
@@ -51,24 +54,26 @@ class Spelling:
         return f"{raw}::double" if kind != "BIGINT" else raw
 
     def _number(self, field: Field, raw: str) -> str:
-        decimal = self.stated_decimal or self.marks.get(field.raw) or self.decimal
+        decimal: str = self.stated_decimal or self.marks.get(field.raw) or self.decimal or ""
         counted = field.column.unit in COUNTED_UNITS or field.column.type != "DOUBLE"
-        quick = f"nullif(try_cast({raw} as double), 'nan')"
+        plain = raw
         if decimal == "comma":
-            quick = f"nullif(try_cast(replace(replace({raw}, '.', '?'), ',', '.') as double), 'nan')"
+            plain = f"replace(replace({raw}, '.', '?'), ',', '.')"
+            # Outside a semicolon file, a few commas are too little to make 1.234 a thousand.
+            decimal = decimal if self.stated_decimal or self.sheet.semicolons else ","
         elif not decimal and self.sheet.semicolons and counted:
-            quick = f"if(contains({raw}, '.'), null, {quick})"
+            plain = f"replace({raw}, '.', '?')"
         elif not decimal and self.sheet.semicolons:
-            decimal = "comma"
-        return (
-            f"coalesce({quick}, case when {raw} is not null then spelt_number({raw}, '{decimal or ''}') end)"
-        )
+            decimal = ","
+        spelt = f"case when {raw} is not null then spelt_number({raw}, '{decimal}') end"
+        return f"coalesce(nullif(try_cast({plain} as double), 'nan'), {spelt})"
 
     def _moment(self, field: Field, raw: str) -> str:
         kind = field.column.type
         text = raw if field.raw_type == "VARCHAR" else cells.text(raw, field.raw_type)
-        year = f"when strlen({text}) = 4 or {text} like '____.0' then make_date(try_cast({text} as smallint), 7, 1)"
-        return f"""case when {text} is null then null {year if field.bare_years else ""}
+        july = f"make_date(try_cast({text} as smallint), 7, 1)"
+        year = f"when strlen({text}) = 4 or {text} like '____.0' then {july}" if field.bare_years else ""
+        return f"""case when {text} is null then null {year}
             when {text} like '____-__-__' then try_cast({text} as {kind})
             else spelt_moment({text}, '{self.order or ""}')::{kind} end"""
 
@@ -77,12 +82,13 @@ def _code(field: Field, raw: str) -> str:
     text = cells.text(raw, field.raw_type)
     if not field.ltpp:
         return text
-    whole = f"regexp_full_match({raw}::varchar, '[0-9A-Z]{{{field.width or '1,'}}}')"
-    return f"case when {whole} then {raw}::varchar when {raw} is not null then spelt_code({text}, '{field.width}') end"
+    whole = f"[0-9A-Z]{{{field.width or '1,'}}}"
+    return f"""case when regexp_full_match({raw}::varchar, '{whole}') then {raw}::varchar
+        when {raw} is not null then spelt_code({text}, '{field.width}') end"""
 
 
 def settle(sheets: list[Sheet], decimal: Decimal | None, dates: DateOrder | None) -> dict[Sheet, Spelling]:
-    """Each sheet's spelling. One whose dates all read both ways follows the sheets beside it, if they agree."""
+    """Each sheet's spelling. One whose dates all read both ways follows those beside it, if they agree."""
     found = {sheet: Spelling(sheet, decimal, dates) for sheet in sheets}
     for sheet, spelling in found.items():
         if spelling.dated and not spelling.order and not spelling.orders_shown:

@@ -30,7 +30,7 @@ class Check:
 
 
 class Stage:
-    """The sheet's rows in their order, with `fault` null for a good one, else BLANK or an index into `checks`."""
+    """The sheet's rows in order. `fault` is null for a good one, else BLANK or an index into `checks`."""
 
     def __init__(self, sheet: Sheet, feeds: list[Feed], spelling: Spelling) -> None:
         self.sheet, self.feeds, self.spelling = sheet, feeds, spelling
@@ -45,12 +45,11 @@ class Stage:
 
     def fill(self) -> None:
         self._create()
-        [(read, self.faults)] = self.sheet.run(
-            f"select count(*) filter (fault is distinct from {BLANK}), count(*) filter (fault >= 0) from {self.table}"
-        )
+        counts = f"count(*) filter (fault is distinct from {BLANK}), count(*) filter (fault >= 0)"
+        [(read, self.faults)] = self.sheet.run(f"select {counts} from {self.table}")
         if any(0 <= limit - read <= 2 for limit in SPREADSHEET_ROW_LIMITS):
             log.warning(
-                "%s has %s rows, a spreadsheet's limit, so it was probably cut off. Export it again in parts.",
+                "%s has %s rows, a spreadsheet's limit, so it was probably cut off. Export it in parts.",
                 self.sheet.source,
                 f"{read:,}",
             )
@@ -58,7 +57,8 @@ class Stage:
             columns = ", ".join(
                 f"{self._value(field)} as {identifier(name)}" for name, field in feed.fields.items()
             )
-            feed.rows = f'select rowid as "#row", {columns} from {self.table} where fault is null and {self._active(feed)}'
+            good = f"fault is null and {self._active(feed)}"
+            feed.rows = f'select rowid as "#row", {columns} from {self.table} where {good}'
             feed.read, feed.rejected = read, self.faults
 
     def _create(self) -> None:
@@ -72,29 +72,31 @@ class Stage:
         )
         self.sheet.run(f"""
             create or replace temp table {self.table} as
-            select {values}, (case when if({first} is null, {blank}, false) then {BLANK} {faults} end)::smallint as fault
+            select
+                {values},
+                (case when if({first} is null, {blank}, false) then {BLANK} {faults} end)::smallint as fault
             from ({self.values()})""")
         # The sheet was repaired on the way, which brings one more check.
         if self.sheet.ragged != was_ragged:
             self._create()
 
     def values(self) -> str:
-        """The sheet's cells, and each field raw as `r<n>`, as read as `p<n>`, and as it will be stored as `v<n>`."""
+        """The sheet's cells, and each field: raw as `r<n>`, read as `p<n>` and ready to store as `v<n>`."""
         rows = f"from {self.sheet.view}"
         for derived in self.derived:
-            typed = "".join(
-                f", try_cast({self.spelling.read(field, field.raw)} as {field.column.type}) as {identifier(field.label)}"
-                for field in derived.inputs
-            )
-            names = ", ".join(identifier(field.label) for field in derived.inputs)
-            others = f"* exclude ({names})" if names else "*"
-            rows = (
-                f"select {others}, ({derived.sql}\n) as {derived.name} from (select *{typed} from ({rows}))"
-            )
+            typed = "".join(f", {self._input(field)}" for field in derived.inputs)
+            names = ", ".join(identifier(field.column.name) for field in derived.inputs)
+            rows = f"""
+                select * {f"exclude ({names})" if names else ""}, ({derived.sql}\n) as {derived.name}
+                from (select *{typed} from ({rows}))"""
         raw = ", ".join(f"{_raw(field)} as r{n}" for field, n in self.number.items())
         read = ", ".join(f"{self.spelling.read(field, f'r{n}')} as p{n}" for field, n in self.number.items())
         final = ", ".join(f"{_final(field, f'p{n}')} as v{n}" for field, n in self.number.items())
         return f"select *, {final} from (select *, {read} from (select *, {raw} from ({rows})))"
+
+    def _input(self, field: Field) -> str:
+        value = self.spelling.read(field, field.raw)
+        return f"try_cast({value} as {field.column.type}) as {identifier(field.column.name)}"
 
     def _value(self, field: Field) -> str:
         return f"v{self.number[field]}"
@@ -134,7 +136,8 @@ def _raw(field: Field) -> str:
 
 def _final(field: Field, value: str) -> str:
     if field.choices:
-        return f"case lower({value}) {' '.join(f'when {literal(k)} then {literal(v)}' for k, v in field.choices)} end"
+        cases = " ".join(f"when {literal(text)} then {literal(meaning)}" for text, meaning in field.choices)
+        return f"case lower({value}) {cases} end"
     for token in _missing_numbers(field):
         value = f"nullif({value}, {token!r}::double)"
     if field.ltpp and field.column.type == "DOUBLE":
@@ -165,20 +168,21 @@ def _fault(field: Field, n: int) -> str | None:
     elif not field.choices:
         return None
     unread = f"v{n}" if field.choices else f"p{n}"
-    return f"case when {unread} is not null then {wrong} when r{n} is not null then not no_value(r{n}::varchar) end"
+    return f"""case when {unread} is not null then {wrong}
+        when r{n} is not null then not no_value(r{n}::varchar) end"""
 
 
 def _reason(field: Field, text: str, value: str | None) -> str:
     column = field.column
     if field.choices:
-        return f"{text!r} is none of {', '.join(choice for choice, _ in field.choices)}; add it to the mapping's values"
+        listed = ", ".join(choice for choice, _ in field.choices)
+        return f"{text!r} is none of {listed}; add it to the mapping's values"
     if column.type == "VARCHAR":
         return f"{text!r} is not four letters or digits"
     if column.type == "DATE":
         if len(cells.readings(text)) > 1:
-            return (
-                f"day and month cannot be told apart in {text!r}; say which is first with --dates mdy or dmy"
-            )
+            advice = "write the year first, or load with --dates mdy or dmy"
+            return f"day and month cannot be told apart in {text!r}; {advice}"
         return f"{text!r} is not a date, such as 1993-10-05"
     if value is None and cells.EITHER_MARK.fullmatch(text.strip()):
         return f"{text!r} may have a decimal or a thousands mark; give --decimal point or comma"

@@ -21,12 +21,13 @@ Span = tuple[float, float]
 # Where a column's median, zeros aside, can lie only if it is metric, and only if it is US customary.
 DECISIVE: dict[str, tuple[Span, Span]] = {
     "REPR_THICKNESS|D_VALUE|(asphalt|base)_thickness_mm": ((37, BIG), (0, 19)),
-    "IMP_THICKNESS|thickness_mm": ((15, BIG), (0, 5)),
+    "IMP_THICKNESS": ((15, BIG), (0, 12)),
+    "thickness_mm": ((15, BIG), (0, 4)),
     "SURVEY_WIDTH|LANE_WIDTH": ((2, 6), (7, 20)),
     "SECTION_LENGTH": ((150, 155), (495, 505)),
     r"MRI|IRI_\w+|iri": ((0, 12), (20, BIG)),
     r"\w+_DEPTH_\w+|rutting": ((1.5, BIG), (0, 0.6)),
-    r"TEMP_\w*AVG|MEAN_\w+_TEMP_AVG": ((-BIG, 12), (38, BIG)),
+    r"TEMP_\w*AVG|MEAN_\w+_TEMP_AVG": ((-BIG, 22), (38, BIG)),
     "TOTAL_ANN_PRECIP": ((200, BIG), (0, 45)),
     "TOTAL_MON_PRECIP": ((25, BIG), (0, 0)),
     "DENSITY": ((1000, BIG), (60, 200)),
@@ -37,7 +38,7 @@ DECISIVE: dict[str, tuple[Span, Span]] = {
 }
 BY_TABLE = {"MERRA_PRECIP_YEAR": "TOTAL_ANN_PRECIP", "MERRA_PRECIP_MONTH": "TOTAL_MON_PRECIP"}
 # Seal coats and the like are as thin in millimetres as other layers are in inches; subgrade is the reverse.
-ODD_LAYERS = "2, 7, 8, 9, 10"
+ODD_LAYERS = {"DESCRIPTION": (2, 7, 8, 9, 10), "IMP_TYPE": (1, 2, 3, 12, 13, *range(28, 35), 45, 57)}
 
 
 def is_decisive(name: str) -> bool:
@@ -54,23 +55,15 @@ def verdict(name: str, median: float | None) -> System | None:
 
 def medians(feed: Feed, names: list[str], spelling: Spelling) -> dict[str, float | None]:
     """The median of each of these fields that has values whose unit matters."""
-    parts = []
-    for name in names:
-        given = feed.fields[name]
-        value = spelling.read(given, given.raw)
-        telling = "x != 0 and isfinite(x)" if given.column.unit != "degC" else "isfinite(x)"
-        parts.append((value, telling))
-    usual = "true"
-    if role := feed.fields.get("DESCRIPTION"):
-        usual = f"coalesce({spelling.read(role, role.raw)} not in ({ODD_LAYERS}), true)"
-    values = "".join(f", {value} as x{n}" for n, (value, _) in enumerate(parts))
-    tests = [telling.replace("x", f"x{n}") for n, (_, telling) in enumerate(parts)]
-    figures = "".join(
-        f", count(*) filter ({test}), median(x{n}) filter ({test} and usual)" for n, test in enumerate(tests)
-    )
-    [(rows, *found)] = feed.sheet.run(
-        f"select count(*){figures} from (select {usual} as usual{values} from {feed.sheet.view} limit {ROWS_JUDGED})"
-    )
+    read = {name: spelling.read(given, given.raw) for name, given in feed.fields.items()}
+    odd = [f"{read[name]} in {codes}" for name, codes in ODD_LAYERS.items() if name in read]
+    values, figures = f"({' or '.join(odd) or 'false'}) is not true as usual", "count(*)"
+    for n, name in enumerate(names):
+        telling = f"isfinite(x{n})" + ("" if feed.fields[name].column.unit == "degC" else f" and x{n} != 0")
+        values += f", {read[name]} as x{n}"
+        figures += f", count(*) filter ({telling}), median(x{n}) filter ({telling} and usual)"
+    judged = f"select {values} from {feed.sheet.view} limit {ROWS_JUDGED}"
+    [(rows, *found)] = feed.sheet.run(f"select {figures} from ({judged})")
     return {name: found[2 * n + 1] for n, name in enumerate(names) if found[2 * n] or rows == ROWS_JUDGED}
 
 
@@ -83,11 +76,7 @@ class _Evidence:
 
     @property
     def systems(self) -> set[System]:
-        us = {unit.name for unit in US_UNITS.values()}
-        return {
-            *self.shown.values(),
-            *("us" if unit_names.named(u) in us else "metric" for u in self.stated.values()),
-        }  # type: ignore[arg-type]
+        return {*self.shown.values(), *map(_system, self.stated.values())}
 
 
 def settle(feeds: list[Feed], spellings: dict[Sheet, Spelling], units: System | None) -> None:
@@ -97,7 +86,7 @@ def settle(feeds: list[Feed], spellings: dict[Sheet, Spelling], units: System | 
     for feed in feeds:
         if names := [name for name, given in feed.fields.items() if given.column.unit in US_UNITS]:
             found.append(_evidence(feed, medians(feed, names, spellings[feed.sheet]), references))
-    # Some releases mix the systems, and then `units` speaks only for the tables that cannot speak for themselves.
+    # Where a release mixes the systems, `units` speaks only for the tables that cannot speak for themselves.
     judged = [(e, name) for e in found for name in e.shown if name not in e.stated]
     if units and judged and not any(e.shown[name] == units for e, name in judged):
         _contradicted(*judged[0], f"--units says {units}")
@@ -118,7 +107,9 @@ def _evidence(
     nearest = [references[place[:n]] for n in range(len(place), 0, -1) if place[:n] in references]
     for name, median in found.items():
         keys = [(table, name) for table in (_table(feed.sheet.name), feed.target.table)]
-        units = next((reference[key] for reference in nearest for key in keys if key in reference), set())
+        units = next(
+            (reference[key] for reference in nearest for key in keys if key in reference), set[str]()
+        )
         if len(units) == 1:
             [evidence.stated[name]] = units
         if system := verdict(
@@ -133,8 +124,8 @@ def _convert(evidence: _Evidence, everyone: list[_Evidence], units: System | Non
     for name in evidence.medians:
         given = feed.fields[name]
         if unit := evidence.stated.get(name):
-            system = "metric" if unit_names.named(unit) in US_UNITS else "us"
-            if evidence.shown.get(name, system) != system and unit_names.named(unit) in _twins(given):
+            system = _system(unit)
+            if evidence.shown.get(name, system) != system and unit in _twins(given):
                 _contradicted(evidence, name, f"the Field Reference says {unit}")
             why = "the Field Reference"
         else:
@@ -174,6 +165,10 @@ def _infer(
         f"{feed.sheet.source}: nothing tells whether {name} is in {' or '.join(_twins(feed.fields[name]))}. "
         "Load it with the delivery's Field Reference, or give --units metric or --units us."
     )
+
+
+def _system(unit: str) -> System:
+    return "us" if any(unit == twin.name for twin in US_UNITS.values()) else "metric"
 
 
 def _twins(given: Field) -> tuple[str, str]:

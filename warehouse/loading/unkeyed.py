@@ -26,7 +26,7 @@ def number(stored: list[Values], incoming: list[tuple[int, int, Values]]) -> dic
     Distinct rows of one sheet are distinct records. Each is the record that it equals, else one that it
     does not contradict, else the revision of a stored one that nothing else claims, else a new one.
     """
-    records, claimed, found = list(stored), set(), {}
+    records, claimed, found = list(stored), set(), dict[int, int]()
     sheets: dict[int, dict[Values, list[int]]] = defaultdict(lambda: defaultdict(list))
     for row, feed, values in sorted(incoming, key=lambda row: row[0]):
         sheets[feed][values].append(row)

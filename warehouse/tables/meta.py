@@ -36,7 +36,7 @@ table(
         text("units", "Unit system of the file, and what decided it"),
         count("rows_read", "Rows read, blank ones aside"),
         count("rows_stored", "Rows that added or changed something"),
-        count("rows_repeated", "Rows that said only what another row had said"),
+        count("rows_repeated", "Rows that said nothing new"),
         count("rows_rejected", "Rows kept in meta.rejected_row instead"),
         count("values_changed", "Stored values that these rows replaced"),
     ],
