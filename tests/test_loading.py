@@ -145,7 +145,8 @@ def test_tables_are_known_by_their_columns_unless_named_as_another(rows):
     assert rows("from extra.TRF_ESAL_AC_THICK") == [(1, "0101", 1, 2, 555)]
     assert rows("select PRECIPITATION from ltpp.MERRA_PRECIP_YEAR") == [(900,)]
     assert rows("""
-        select PATCH_NO_L, HPMS16_CRACKING_PERCENT_AC from ltpp.MON_DIS_AC_REV natural join ltpp.MON_DIS_AC_CRACK_INDEX
+        select PATCH_NO_L, HPMS16_CRACKING_PERCENT_AC
+        from ltpp.MON_DIS_AC_REV natural join ltpp.MON_DIS_AC_CRACK_INDEX
     """) == [(3, 4)]
 
 

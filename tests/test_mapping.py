@@ -72,7 +72,9 @@ def test_one_file_fills_sections_surveys_treatments_and_traffic(rows):
 def test_a_later_load_wins_reading_by_reading(rows):
     load()
     assert load().rows_stored.sum() == 0
-    revision = 'section_id = "id"\n[survey]\nsurvey_date = "on"\npci = "pci"\ncracking = "c"\nsurface = { value = "asphalt" }'
+    revision = """
+        section_id = "id"
+        survey = { survey_date = "on", pci = "pci", cracking = "c", surface = { value = "asphalt" } }"""
     counts = load("id,on,pci,c\nI-35_0.5,2010-07-01,70,\nI-35_0.5,2011,,3\n", revision)
     assert counts.iloc[0].tolist() == ["agency.survey", 2, 2, 0, 0, 2]
     assert [row[1:] for row in rows(SURVEYS)] == [
@@ -117,7 +119,10 @@ def test_blocks_find_their_files(rows):
     Path("m.toml").write_text("""
         section_id = "id"
         survey = { survey_date = "day", iri = { column = "iri", unit = "m/km" } }
-        treatment = { files = "work*", treatment_date = "day", thickness_mm = { column = "depth", unit = "in" } }""")
+        [treatment]
+        files = "work*"
+        treatment_date = "day"
+        thickness_mm = { column = "depth", unit = "in" }""")
     pavecast.load("in", mapping="m.toml", skip_bad=True)
     assert rows("select value from agency.survey") == [(1.5,)]
     assert rows("select section_id, thickness_mm from agency.treatment") == [("A", 50.8)]
@@ -136,7 +141,8 @@ def test_undated_basins(rows):
     for _ in range(2):
         load("road,station,D1,D2\nA,10,20,10\nA,20,30,\n", mapping)
     assert rows(
-        "select test_date, point, offset_cm, round(load_kn), deflection_micron from agency.deflection order by all"
+        "select test_date, point, offset_cm, round(load_kn), deflection_micron "
+        "from agency.deflection order by all"
     ) == [
         (None, "10", 0, 40, 508),
         (None, "10", 30.48, 40, 254),
@@ -155,7 +161,8 @@ def test_density_and_laydown_readings_are_numbered(rows):
         )
     assert rows("""
         select SHRP_ID, READING_NO, round(DENSITY), LAYDOWN_TEMP, GAUGE
-        from ltpp.AC_DENSITY_MEAS natural join ltpp.AC_CONSTRUCTION_TEMPS_EXP natural join extra.AC_DENSITY_MEAS
+        from ltpp.AC_DENSITY_MEAS natural join ltpp.AC_CONSTRUCTION_TEMPS_EXP
+        natural join extra.AC_DENSITY_MEAS
         order by all""") == [("0101", 1, 2403, 150, "x"), ("0101", 2, 2403, None, "y")]
 
 

@@ -97,7 +97,8 @@ def test_an_error_cell_is_a_bad_value(db):
 
 
 def test_parquet_with_numbers_for_ids(rows):
-    duckdb.sql(f"""copy (select 1 as STATE_CODE, 508.0::double as SHRP_ID, 1050801 as VISIT_NO, '1' as RUN_NUMBER,
+    duckdb.sql(f"""copy (
+        select 1 as STATE_CODE, 508.0::double as SHRP_ID, 1050801 as VISIT_NO, '1' as RUN_NUMBER,
         timestamptz '1993-10-05 00:00:00+00' as VISIT_DATE, 1.234::float as MRI) to '{NAME}.parquet'""")
     pavecast.load(f"{NAME}.parquet")
     assert rows(STORED) == RUNS[:1]

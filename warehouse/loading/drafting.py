@@ -77,8 +77,8 @@ def draft_mapping(path: PathLike) -> str:
     """TOML for `load(mapping=...)`, guessed from a file or folder. What cannot be guessed is left as "?"."""
     with tempfile.TemporaryDirectory() as scratch, duckdb.connect() as con:
         drafts: dict[tuple[str, ...], _Draft] = {}
-        for n, sheet in enumerate(files.read([path], Path(scratch), set())):
-            if sheet.open(con, n) and tuple(sheet.header) not in drafts:
+        for sheet in files.read([path], Path(scratch), set()):
+            if sheet.open(con) and tuple(sheet.header) not in drafts:
                 drafts[tuple(sheet.header)] = _Draft(sheet)
     if not drafts:
         raise PavecastError(f"{path} has no rows to draft a mapping from.")

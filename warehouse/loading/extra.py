@@ -150,7 +150,9 @@ def _rest(sheet: Sheet, used: set[int], spelling: Spelling, keyed: bool) -> dict
         kinds.pop(0, None)
     if not kinds:
         return {}
-    [found] = sheet.run(f"select {', '.join(f'bit_or({kind})' for kind in kinds.values())} from {sheet.view}")
+    [found] = sheet.once(
+        f"select {', '.join(f'bit_or({kind})' for kind in kinds.values())} from {sheet.view}"
+    )
     types = {
         n: [name for name, bit in BITS.items() if (bits or 0) & bit]
         for n, bits in zip(kinds, found, strict=True)

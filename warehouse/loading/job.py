@@ -105,7 +105,7 @@ class _Job:
 
     def _load(self, con: Connection, sheets: list[Sheet]) -> list[Feed]:
         simulated = ledger.refuse_mixing(con, sheets)
-        sheets = [sheet for n, sheet in enumerate(sheets) if sheet.open(con, n)]
+        sheets = [sheet for n, sheet in enumerate(sheets) if sheet.open(con, sheets[:n])]
         if not sheets:
             raise PavecastError("Found headers but no rows to load.")
         spellings = spelling.settle(sheets, self.decimal, self.dates)
@@ -122,6 +122,9 @@ class _Job:
         declared = self.mapping is not None and agency.declare_measures(con, self.mapping)
         for name in dict.fromkeys(feed.target.name for feed in feeds):
             ours = [feed for feed in feeds if feed.target.name == name]
+            if not self.skip_bad:
+                # A copy's rows are all repeats, unless some have to be rejected along with the original's.
+                ours = list({feed.rows: feed for feed in reversed(ours)}.values())[::-1]
             if ours[0].target.schema == "extra":
                 extra.prepare(con, ours[0].target)
             merging.Merge(con, ours).run(rejects)

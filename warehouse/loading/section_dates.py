@@ -26,7 +26,7 @@ def read_section_dates(path: PathLike) -> "pd.DataFrame":
         cells.define(con)
         for sheet in files.read([path], Path(scratch), {name.upper() for name in COLUMNS}):
             found = {name: n for name in COLUMNS if (n := sheet.find(name)) is not None}
-            if len(found) < len(COLUMNS) or not sheet.open(con, 0):
+            if len(found) < len(COLUMNS) or not sheet.open(con):
                 continue
             fields = {name: Field.at(sheet, n, COLUMNS[name], bare_years=True) for name, n in found.items()}
             feed = Feed(sheet, Target("", "", [], COLUMNS), fields, required=list(COLUMNS))

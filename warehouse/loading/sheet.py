@@ -60,10 +60,11 @@ class Sheet:
     con: Connection = field(init=False)
     view: str = field(init=False)
     types: list[str] = field(init=False)
+    answers: dict[str, list[tuple[Any, ...]]] = field(init=False)
 
-    def open(self, con: Connection, number: int) -> bool:
+    def open(self, con: Connection, earlier: Sequence["Sheet"] = ()) -> bool:
         """Make the rows readable as the temporary view `self.view`. Returns whether there are any."""
-        self.con, self.view = con, f"sheet_{number}"
+        self.con, self.view, self.answers = con, f"sheet_{len(earlier)}", {}
         self.header = [text.strip() for text in self.header]
         if len(self.header) > MAX_COLUMNS:
             raise PavecastError(
@@ -76,15 +77,29 @@ class Sheet:
         if not isinstance(self.data, str):
             if not self.data.num_rows:
                 return False
-            con.register(f"arrow_{number}", self.data)
+            if original := next(filter(self.is_copy_of, earlier), None):
+                self.view, self.types, self.answers = original.view, original.types, original.answers
+                return True
+            con.register(f"{self.view}_arrow", self.data)
         self._define()
         self.types = [str(kind) for kind in con.sql(f"from {self.view}").types]
         return not isinstance(self.data, str) or bool(self.run(f"select 1 from {self.view} limit 1"))
 
     def _define(self) -> None:
         names = [*map(cell, range(len(self.header))), *([RAGGED] if self.ragged else [])]
-        data = self.data if isinstance(self.data, str) else self.view.replace("sheet", "arrow")
+        data = self.data if isinstance(self.data, str) else f"{self.view}_arrow"
         self.run(f"create or replace temp view {self.view} ({', '.join(names)}) as from {data}")
+
+    def is_copy_of(self, other: "Sheet") -> bool:
+        """InfoPave puts the same section tables into every download."""
+        held = not isinstance(self.data, str) and not isinstance(other.data, str)
+        return held and self.header == other.header and self.data.equals(other.data)
+
+    def once(self, statement: str) -> list[tuple[Any, ...]]:
+        """Run a statement unless this sheet, or one that it is a copy of, already has."""
+        if statement not in self.answers:
+            self.answers[statement] = self.run(statement)
+        return self.answers[statement]
 
     def run(self, statement: str) -> list[tuple[Any, ...]]:
         """Run a statement that reads the sheet."""
@@ -115,7 +130,7 @@ class Sheet:
         texts = [n for n in range(len(self.header)) if self.types[n] == "VARCHAR"]
         if not texts:
             return {}
-        rows = self.run(f"select {', '.join(map(cell, texts))} from {self.view} limit {SAMPLE_ROWS}")
+        rows = self.once(f"select {', '.join(map(cell, texts))} from {self.view} limit {SAMPLE_ROWS}")
         columns = list(zip(*rows, strict=True)) or [()] * len(texts)
         return {
             n: {text.strip() for text in set(values) if text}

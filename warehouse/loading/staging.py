@@ -1,5 +1,6 @@
 """Typing, converting and checking a sheet's cells, in one pass, into a temporary table."""
 
+import hashlib
 import logging
 import re
 from collections.abc import Callable
@@ -34,7 +35,6 @@ class Stage:
 
     def __init__(self, sheet: Sheet, feeds: list[Feed], spelling: Spelling) -> None:
         self.sheet, self.feeds, self.spelling = sheet, feeds, spelling
-        self.table = f"stage_{sheet.view}"
         self.derived = list(dict.fromkeys(derived for feed in feeds for derived in feed.derived))
         self.kept = list(dict.fromkeys(field for feed in feeds for field in feed.fields.values()))
         # An expression's inputs are checked too, or a misread one would pass for an empty one.
@@ -46,7 +46,7 @@ class Stage:
     def fill(self) -> None:
         self._create()
         counts = f"count(*) filter (fault is distinct from {BLANK}), count(*) filter (fault >= 0)"
-        [(read, self.faults)] = self.sheet.run(f"select {counts} from {self.table}")
+        [(read, self.faults)] = self.sheet.once(f"select {counts} from {self.table}")
         if any(0 <= limit - read <= 2 for limit in SPREADSHEET_ROW_LIMITS):
             log.warning(
                 "%s has %s rows, a spreadsheet's limit, so it was probably cut off. Export it in parts.",
@@ -70,14 +70,16 @@ class Stage:
         values = ", ".join(
             f"try_cast({self._value(f)} as {f.column.type}) as {self._value(f)}" for f in self.kept
         )
-        self.sheet.run(f"""
-            create or replace temp table {self.table} as
+        rows = f"""
             select
                 {values},
                 (case when if({first} is null, {blank}, false) then {BLANK} {faults} end)::smallint as fault
-            from ({self.values()})""")
+            from ({self.values()})"""
+        self.table = f"stage_{hashlib.sha256(rows.encode()).hexdigest()[:16]}"
+        self.sheet.once(f"create temp table {self.table} as {rows}")
         # The sheet was repaired on the way, which brings one more check.
         if self.sheet.ragged != was_ragged:
+            self.sheet.run(f"drop table {self.table}")
             self._create()
 
     def values(self) -> str:

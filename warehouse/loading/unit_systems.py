@@ -63,7 +63,7 @@ def medians(feed: Feed, names: list[str], spelling: Spelling) -> dict[str, float
         values += f", {read[name]} as x{n}"
         figures += f", count(*) filter ({telling}), median(x{n}) filter ({telling} and usual)"
     judged = f"select {values} from {feed.sheet.view} limit {ROWS_JUDGED}"
-    [(rows, *found)] = feed.sheet.run(f"select {figures} from ({judged})")
+    [(rows, *found)] = feed.sheet.once(f"select {figures} from ({judged})")
     return {name: found[2 * n + 1] for n, name in enumerate(names) if found[2 * n] or rows == ROWS_JUDGED}
 
 
