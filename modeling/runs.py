@@ -5,12 +5,50 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
+from modeling.workbench.metrics import score_change
 from warehouse.attach import Connection
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
 from warehouse.quoting import identifier
+
+_COMPARISON = """
+with by_site as (
+    select
+        run_id, target, model, validation, site_id,
+        sum(hash(section_id, site_id, origin_date, target_date, actual, fold)) as fingerprint,
+        sum((value - actual) ^ 2) as error
+    from results.prediction
+    where run_id in $ids and actual is not null
+    group by all
+),
+tested as (
+    select
+        run_id, target, model, validation,
+        sum(fingerprint) as fingerprint, list(error order by site_id) as errors
+    from by_site
+    group by all
+),
+earlier as (from tested where run_id = $ids[1])
+select
+    run_id,
+    run.name,
+    score.* exclude (run_id, train_r2),
+    coalesce(tested.fingerprint in (select fingerprint from earlier), false) as same_rows,
+    (
+        select any_value(errors) from earlier as e
+        where e.run_id != tested.run_id and (e.target, e.model, e.validation, e.fingerprint)
+            = (tested.target, tested.model, tested.validation, tested.fingerprint)
+    ) as first_errors,
+    tested.errors
+from results.score as score
+inner join (select run_id, name from results.run) as run using (run_id)
+left join tested using (run_id, target, model, validation)
+where run_id in $ids
+order by target, model in ('mean', 'last_value'), model, list_position($ids, run_id), validation desc
+"""
 
 
 @dataclass(frozen=True)
@@ -58,36 +96,22 @@ def show_run(run_id: str, db: Db = None) -> Outcome:
 def compare_runs(run_ids: Sequence[str], db: Db = None) -> Outcome:
     """The runs' scores together, and the settings in which they differ.
 
-    `same_rows` tells whether a run was tested on the same outcomes in the same folds as the first run.
+    `same_rows` tells whether a run was tested on the same outcomes in the same folds as the first run. If
+    so, `rmse_change_pct` compares each model with its namesake there, with a paired range over sites.
     """
     if isinstance(run_ids, str) or len(run_ids) < 2:
         raise PavecastError("Comparing takes two runs or more. `pavecast runs` lists them.")
     with connect(db) as con:
         ids = list(dict.fromkeys(find_run(con, run_id) for run_id in run_ids))
-        scores = con.execute(
-            """
-            with tested as (
-                select run_id, target, model, validation,
-                    sum(hash(section_id, site_id, origin_date, target_date, actual, fold)) as fingerprint
-                from results.prediction where run_id in $ids group by all
-            )
-            select run_id, run.name, score.* exclude (run_id), coalesce(
-                tested.fingerprint in (select fingerprint from tested where run_id = $ids[1]), false
-            ) as same_rows
-            from results.score as score
-            inner join (select run_id, name from results.run) as run using (run_id)
-            left join tested using (run_id, target, model, validation)
-            where run_id in $ids
-            order by target, model in ('mean', 'last_value'), model, list_position($ids, run_id),
-                validation desc
-            """,
-            {"ids": ids},
-        ).df()
-        settings = _settings(con, ids)
-        differing = settings[settings[ids].nunique(axis=1, dropna=False) > 1]
-        return Outcome(
-            ids[0], {"results.score": scores, "settings that differ": differing}, _simulated(con, ids)
-        )
+        scores = con.execute(_COMPARISON, {"ids": ids}).df()
+        settings, simulated = _settings(con, ids), _simulated(con, ids)
+    changes = [
+        score_change(before, after).iloc[0, 1:].tolist() if np.ndim(before) else [np.nan] * 3
+        for before, after in zip(scores.pop("first_errors"), scores.pop("errors"), strict=True)
+    ]
+    scores[["rmse_change_pct", "change_lower", "change_upper"]] = np.reshape(changes, (-1, 3))
+    differing = settings[settings[ids].nunique(axis=1, dropna=False) > 1]
+    return Outcome(ids[0], {"results.score": scores, "settings that differ": differing}, simulated)
 
 
 def choose_run(run_id: str, db: Db = None) -> str:

@@ -109,6 +109,9 @@ def test_a_researcher_adds_a_feature_and_compares_runs_from_the_command_line(roa
     compared = json.loads(run("runs", "compare", "before", "after", "young", "--format", "json"))
     linear = {row["name"]: row for row in compared if row["model"] == "linear"}
     assert linear["before"]["r2"] < 0.05 < 0.9 < linear["after"]["r2"]
+    change = 100 * (linear["after"]["rmse"] / linear["before"]["rmse"] - 1)
+    assert [row["rmse_change_pct"] for row in linear.values()] == [None, pytest.approx(change), None]
+    assert linear["after"]["change_lower"] < change < linear["after"]["change_upper"] < 0
     assert [row["same_rows"] for row in linear.values()] == [True, True, False]
     assert "features" in list(
         pavecast.compare_runs(["before", "after"]).tables["settings that differ"]["setting"]

@@ -71,9 +71,9 @@ def usable(rows: pd.DataFrame, target: str, features: Sequence[str]) -> pd.DataF
     rows = rows.infer_objects()
     if not features or target in features or len(set(features)) < len(features):
         raise PavecastError(f"The features of {target} must be other columns, each named once. List some.")
-    if dates := list(rows[list(features)].select_dtypes(["datetime", "datetimetz", "timedelta"])):
+    if times := list(rows[list(features)].select_dtypes(["datetime", "datetimetz", "timedelta"])):
         raise PavecastError(
-            f"{dates[0]} is a date or a duration. Turn it into a number, such as an age in years."
+            f"{times[0]} is a date or a duration. Turn it into a number, such as an age in years."
         )
     if len(rows) and not pd.api.types.is_numeric_dtype(rows[target]):
         raise PavecastError(f"The target {target} is not a number. Choose a numeric column.")

@@ -79,6 +79,16 @@ def score_interval(
     return _summarise({f"{name}_{100 * level:g}": term for name, term in terms.items()}, dict, sites, seed)
 
 
+def score_change(before: ArrayLike, after: ArrayLike) -> pd.DataFrame:
+    """As `score`, with `rmse_change_pct` from two models' total squared errors at each of the same sites."""
+    terms = {"before": np.asarray(before, dtype=float), "after": np.asarray(after, dtype=float)}
+
+    def formulas(mean: Terms) -> Terms:
+        return {"rmse_change_pct": np.round(100 * (np.sqrt(mean["after"] / mean["before"]) - 1), 9)}
+
+    return _summarise(terms, formulas, np.arange(len(terms["before"])), 0)
+
+
 def _variance(mean: Any, mean_square: Any) -> Any:
     """NaN for a constant, whose variance is only rounding error."""
     variance = mean_square - mean**2

@@ -183,7 +183,7 @@ def _try(task: tuple[Learner, _Fold, str, int]) -> tuple[float, float]:
         votes = votes * model.target_spread + model.target_centre
         noise = votes.var(axis=0).mean() / max(len(votes) - 1, 1)
         error = np.mean((votes.mean(axis=0) - fold.actual) ** 2)
-        error -= noise * (1 - len(votes) / learner.params["n_estimators"])
+        error -= noise * (1 - len(votes) / learner.params.get("n_estimators", 100))
     else:
         error = np.mean((model.predict_inputs(fold.test_inputs) - fold.actual) ** 2)
     if not np.isfinite(error):
@@ -194,8 +194,8 @@ def _try(task: tuple[Learner, _Fold, str, int]) -> tuple[float, float]:
 def _draft(learner: Learner) -> Learner:
     """A quick stand-in that ranks settings alike: fewer trees, and for a booster longer steps to match."""
     if learner.name in FORESTS:
-        return learner.with_params(n_estimators=min(DRAFT_TREES, learner.params["n_estimators"]))
-    if learner.name in BOOSTERS:
+        return learner.with_params(n_estimators=min(DRAFT_TREES, learner.params.get("n_estimators", 100)))
+    if learner.name in BOOSTERS and {"n_estimators", "learning_rate"} <= learner.params.keys():
         trees, rate = learner.params["n_estimators"], learner.params["learning_rate"]
         fewer = min(trees, math.ceil(trees * rate / DRAFT_RATE))
         return learner.with_params(n_estimators=fewer, learning_rate=trees * rate / fewer)

@@ -37,7 +37,7 @@
 --   wheel_path_cracked_m [m]: Cracked length of both wheel paths
 --   long_transverse_m [m]: Transverse cracks longer than 1.83 m
 with surveys as (
-    select s.section_id, s.survey_date, s.value, s.construction_no, s.last_work_date, p.structural_number
+    select s.section_id, s.survey_date as origin_date, s.value, s.construction_no, p.structural_number
     from core.survey as s
     inner join core.period as p using (section_id, construction_no)
     where s.measure = 'iri' and p.surface = 'asphalt'
@@ -91,25 +91,23 @@ origins as (
     from surveys as s
     asof left join distress
         on s.section_id = distress.section_id and s.construction_no = distress.construction_no
-        and s.survey_date >= distress.distress_date
+        and s.origin_date >= distress.distress_date
     asof left join (select section_id, year, esal from core.traffic_year where esal is not null) as traffic
-        on s.section_id = traffic.section_id and year(s.survey_date) > traffic.year
+        on s.section_id = traffic.section_id and year(s.origin_date) > traffic.year
     asof left join core.climate_year as climate
-        on s.section_id = climate.section_id and year(s.survey_date) > climate.year
+        on s.section_id = climate.section_id and year(s.origin_date) > climate.year
 )
 
 select
     section_id,
     sections.site_id,
-    origins.survey_date as origin_date,
-    later.survey_date as target_date,
-    later.value as iri,
+    pairs.origin_date,
+    pairs.target_date,
+    pairs.target_value as iri,
     origins.value as initial_iri,
-    later.survey_date - origins.survey_date as duration_days,
-    origins.* exclude (section_id, survey_date, value, construction_no, last_work_date)
-from origins
-inner join surveys as later using (section_id, construction_no)
+    pairs.target_date - pairs.origin_date as duration_days,
+    origins.* exclude (section_id, origin_date, value, construction_no)
+from mart.pair as pairs
+inner join origins using (section_id, origin_date)
 inner join core.section as sections using (section_id)
-where
-    later.survey_date - origins.survey_date between 106 and 2651
-    and later.last_work_date is not distinct from origins.last_work_date
+where pairs.measure = 'iri' and duration_days between 106 and 2651
