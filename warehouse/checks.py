@@ -71,7 +71,7 @@ def count_offenders(con: Connection, everyone: Snapshot) -> "pd.DataFrame":
     return pd.DataFrame(found, columns=["check", "found", "sections", "looks_for"])
 
 
-def count_losses(con: Connection) -> "pd.DataFrame":
+def count_losses(con: Connection, most: int = FOLLOWED_SECTIONS) -> "pd.DataFrame":
     """One row per mart and thing that sections lack.
 
     A join that the mart can do without leaves blanks. Any other loses the section, which is counted once,
@@ -79,7 +79,7 @@ def count_losses(con: Connection) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    sample = f"select section_id from core.section order by md5(section_id) limit {FOLLOWED_SECTIONS}"
+    sample = f"select section_id from core.section order by md5(section_id) limit {most}"
     snapshot = Snapshot(con, sample)
     everyone = {name for (name,) in con.execute("from chosen_section").fetchall()}
 

@@ -8,6 +8,9 @@ from modeling.report.source import Source
 from warehouse import checks
 
 MAX_FILES = 200
+# Building every mart is the slowest step of a report, so it takes a smaller sample than `check` does.
+FOLLOWED_SECTIONS = 3000
+_CHECK_HEADERS = ["Finding", "Name", "Rows", "Sections"]
 
 
 def part(source: Source) -> Part | None:
@@ -40,7 +43,7 @@ def part(source: Source) -> Part | None:
         blocks.append(_surveys_by_year(source, surveys))
     if len(faults):
         rows = faults[["looks_for", "check", "found", "sections"]]
-        caption = "Nothing was deleted. pavecast check NAME lists the rows."
+        caption = "Nothing was deleted. “pavecast check NAME” lists the rows."
         blocks.append(Table("What the checks found", caption, rows.set_axis(_CHECK_HEADERS, axis=1)))
     blocks.append(_marts(source))
     if len(files):
@@ -48,9 +51,6 @@ def part(source: Source) -> Part | None:
         blocks.append(Table("Files loaded", caption, files.head(MAX_FILES), folded=len(files) > 20))
     verdict = f"{len(faults)} of {len(found)} checks found something to look at." if len(faults) else ""
     return Part("data", "The data", verdict or f"All {len(found)} checks passed.", blocks)
-
-
-_CHECK_HEADERS = ["Finding", "Name", "Rows", "Sections"]
 
 
 def _surveys_by_year(source: Source, surveys: pd.DataFrame) -> Chart:
@@ -69,12 +69,12 @@ def _marts(source: Source) -> Table:
         counted = zip(rows[column], rows["sections_without"], strict=True)
         return "; ".join(f"{count:,} without {lack}" for count, lack in counted if count)
 
-    losses = checks.count_losses(source.con)
+    losses = checks.count_losses(source.con, FOLLOWED_SECTIONS)
     found = [
         (mart, usable, listed(rows, "lost"), listed(rows, "kept_with_blanks"))
         for (mart, usable), rows in losses.groupby(["mart", "usable"])
     ]
     rows = pd.DataFrame(found, columns=["Mart", "Sections", "Lost", "Kept, with blanks"])
     followed = losses["of"].max()
-    caption = f"Of {'a random ' * int(followed == checks.FOLLOWED_SECTIONS)}{followed:,} sections."
+    caption = f"Of {'a random ' * int(followed == FOLLOWED_SECTIONS)}{followed:,} sections."
     return Table("Sections that each mart can use", f"{caption} Models learn from marts.", rows, folded=True)

@@ -83,11 +83,10 @@ def family_curves(found: Target) -> Iterator[Chart]:
         fixed = commonest.iloc[0][[name for name in _CLASSES if name != varied]]
         rows = curves[(curves[fixed.index] == fixed).all(axis=1)]
         worst_first = rows.groupby(varied)["value"].sum().sort_values(ascending=False).index
-        traces = [
-            style.line(*rows.loc[rows[varied] == level, ["age_years", "value"]].T.to_numpy(), level,
-                       style.series(place), style.DASHES[place % len(style.DASHES)])
-            for place, level in enumerate(worst_first)
-        ]  # fmt: skip
+        traces = []
+        for place, level in enumerate(worst_first):
+            curve, dash = rows[rows[varied] == level], style.DASHES[place % len(style.DASHES)]
+            traces.append(style.line(curve["age_years"], curve["value"], level, style.series(place), dash))
         y = axis(found.source.title(found.target), found.unit)
         look = layout(axis("Age since treatment", "years"), y, showlegend=True)
         caption = f"Family: {', '.join(_CLASSES[str(name)].format(level) for name, level in fixed.items())}."
@@ -104,7 +103,7 @@ def remedies(found: Target) -> Iterator[Chart]:
         name=names, group="Smallest quarter of families", middle=rows["small_change_pct"], **ranges
     )
     overall = rows.assign(name=names, group="All rows", middle=rows["change_pct"])
-    x = axis("Change in RMSE from the paper's curve", "%", zeroline=True, zerolinecolor=GREY)
+    x = axis("Change in RMSE", "%", zeroline=True, zerolinecolor=GREY)
     traces, look = style.dot_plot(pd.concat([small, overall]), x, 260)
-    caption = "Left of zero is better. Lines are 95% ranges over sites."
+    caption = "Against the paper's curve; left of zero is better. Lines are 95% ranges over sites."
     yield found.chart("remedies", "Remedies for rare families", caption, traces, look)

@@ -8,7 +8,7 @@ from modeling.report.blocks import Chart, Plotly
 from modeling.report.source import Row, Source
 from modeling.report.style import BLUE, GREY, INK, RATING_COLOURS, axis, layout, plain
 
-HEIGHT = 290
+HEIGHT = 250
 
 
 def history(source: Source, measure: str, own: dict[str, list[Row]], span: list[date], wide: bool) -> Chart:
@@ -43,7 +43,7 @@ def history(source: Source, measure: str, own: dict[str, list[Row]], span: list[
 def drivers(source: Source, measure: str, rows: list[Row]) -> Chart:
     values = [round(row["contribution"], 4) for row in rows]
     worse = [(value > 0) != source.measures[measure]["falls_with_wear"] for value in values]
-    effect = f"Effect over {rows[0]['years']:g} years"
+    effect = f"Effect in {rows[0]['years']:g} years"
     x = axis(effect, source.difference_unit(measure), zeroline=True, zerolinecolor=GREY)
     traces, look = style.ranking(
         range(len(rows)), values, x, [style.VERMILION if bad else style.SKY for bad in worse]
@@ -73,7 +73,7 @@ def _band(forecast: Row) -> list[Plotly]:
 def _rules(work: list[Row], top: float) -> list[Plotly]:
     """An upright line for each day of work."""
     traces = []
-    for new_surface, name, dash in ((True, "Overlay", "solid"), (False, "Repair", "dot")):
+    for new_surface, name, dash in ((True, "Resurfaced", "solid"), (False, "Other work", "dot")):
         if done := [row for row in work if row["new_surface"] == new_surface]:
             x = [day for row in done for day in (row["treatment_date"], row["treatment_date"], None)]
             hover = {"text": [plain(row["work"]) for row in done for _ in range(3)], "hoverinfo": "text"}

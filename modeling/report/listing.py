@@ -41,7 +41,7 @@ _SECTIONS = """
 
 
 def headline(source: Source) -> str | None:
-    """The federal rule where it rates half as many sections as any one measure, else the commonest measure."""
+    """The federal rule if it rates half as many sections as any measure, else the commonest measure."""
     query = """select measure from results.condition group by measure
         order by count(*) * if(measure = 'overall', 2, 1) desc, measure != 'iri', measure limit 1"""
     found = source.records(source.snapshot.sql(query))

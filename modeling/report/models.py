@@ -17,7 +17,7 @@ BASELINES = ("mean", "last_value")
 VALIDATIONS = {"sites": "Unseen sites", "future": "Unseen sites, later years", "sections": "Unseen sections",
                "rows": "Random rows"}  # fmt: skip
 _LEARNERS = {"lightgbm": "LightGBM", "xgboost": "XGBoost", "catboost": "CatBoost", "adaboost": "AdaBoost",
-             "svr": "SVR", "mlp": "MLP", "knn": "k-NN", "best": "Each fold's best", "scurve": "S-curve"}  # fmt: skip
+             "svr": "SVR", "mlp": "MLP", "knn": "k-NN", "best": "Each fold's best"}  # fmt: skip
 MAX_POINTS = 1500
 MAX_FEATURES = 14
 
@@ -165,8 +165,8 @@ def importance(found: Target) -> Iterator[Chart]:
         ranked=found.scores["model"].tolist(),
     )
     for method, title, x in (
-        ("impurity", "Importance of each input", axis("Share of the error removed", "%")),
-        ("shap", "Mean effect of each input", axis("Mean absolute SHAP value", found.unit)),
+        ("impurity", "Importance of each input", axis("Error removed", "%")),
+        ("shap", "Mean effect of each input", axis("Mean |SHAP|", found.unit)),
     ):
         rows = overall[overall["method"] == method]
         if rows.empty:
@@ -221,7 +221,7 @@ def screening(found: Target) -> Iterator[Chart]:
     if len(information):
         top = information.head(MAX_FEATURES)
         figure = style.ranking(
-            top["item"].map(found.source.input_name), top["value"], axis("Mutual information", "nats")
+            top["item"].map(found.source.input_name), top["value"], axis("Information", "nats")
         )
         caption = "How much each input alone tells of the target."
         yield found.chart("information", "Mutual information", caption, *figure)

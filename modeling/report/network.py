@@ -20,13 +20,17 @@ def part(source: Source) -> Part | None:
         select rating, count(*) as sections, year(min(rated_date)) as first, year(max(rated_date)) as last
         from {rated} where rating != 'Not rated' group by all""").set_index("rating")
 
-    summary, tiles, caption = "", [], "No measure has limits, so no section is rated."
+    tiles: list[Tile] = []
+    summary, caption = "", "No measure has limits, so no section is rated."
     if measure:
         years = style.span([counts["first"].min(), counts["last"].max()])
-        caption = f"Rated {_by(source, measure)} at each section's latest survey, {years}."
+        caption = (
+            f"Rated {_by(source, measure)} at each section's latest survey, {years}, unless repaired since."
+        )
+        caption += " Concrete has no overall rating." * (measure == "overall")
         summary, tiles = _as_surveyed(source, measure, counts["sections"].reindex(CLASSES, fill_value=0))
     if outlooks:
-        main = measure if measure in outlooks else next(iter(outlooks))
+        main = measure if measure and measure in outlooks else next(iter(outlooks))
         summary, tiles = _outlook(source, main, outlooks[main])
 
     blocks: list[Block | None] = [Tiles(tiles) if tiles else None, _cautions(source)]
@@ -64,9 +68,18 @@ def _outlook(source: Source, measure: str, years: pd.DataFrame) -> tuple[str, li
         f"If no work is done, that becomes {then['poor']:.0%} by {then['year']}. "
         f"This covers {now['sections']:,} sections{covered}."
     )
-    shown = [name for name in CLASSES if pd.notna(now[name.lower()])]
-    tiles = [Tile(f"{now[name.lower()]:.0%}", f"{name} in {now['year']}", name) for name in shown]
+    tiles = [
+        Tile(f"{shown.iloc[0]:.0f}%", f"{name} in {now['year']}", name)
+        for name, shown in _whole(years).items()
+    ]
     return summary, [*tiles, Tile(f"{then['poor']:.0%}", f"Poor in {then['year']}, with no work", "Poor")]
+
+
+def _whole(years: pd.DataFrame) -> dict[str, pd.Series]:
+    """Whole percents that add up to 100. A measure with only a Poor limit has no Good."""
+    good, poor = (100 * years["good"]).round(), (100 * years["poor"]).round()
+    found = {"Good": good, "Fair": (100 - good.fillna(0) - poor).clip(lower=0), "Poor": poor}
+    return {name: percents for name, percents in found.items() if percents.notna().any()}
 
 
 def _cautions(source: Source) -> Notes | None:
@@ -92,19 +105,19 @@ def _cautions(source: Source) -> Notes | None:
 
 def _shares(source: Source, measure: str, years: pd.DataFrame, wide: bool) -> Chart:
     traces = []
-    for name in reversed(CLASSES):
-        percents = 100 * years[name.lower()]
-        if percents.notna().any():
-            writing = {
-                "text": [f"{percent:.0f}" * (percent >= 7) for percent in percents],
-                "textposition": "inside",
-                "insidetextanchor": "middle",
-                "textangle": 0,
-                "textfont": {"size": 10, "color": "#fff" if name == "Poor" else INK},
-                "hovertemplate": "%{x}: %{y:.1f}%",
-                "legendrank": CLASSES.index(name) + 1,
-            }
-            traces.append(style.bars(years["year"], percents, name, RATING_COLOURS[name], **writing))
+    for name, shown in reversed(_whole(years).items()):
+        writing = {
+            "text": [f"{percent:.0f}" for percent in shown],
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "textfont": {"size": 10, "color": "#fff" if name == "Poor" else INK},
+            "hovertemplate": "%{x}: %{y:.1f}%",
+            "legendrank": CLASSES.index(name) + 1,
+        }
+        traces.append(
+            style.bars(years["year"], 100 * years[name.lower()], name, RATING_COLOURS[name], **writing)
+        )
     if measure == "overall":
         title, caption = "Overall rating", "Good needs all three measures Good. Poor needs two Poor."
     else:
@@ -114,5 +127,6 @@ def _shares(source: Source, measure: str, years: pd.DataFrame, wide: bool) -> Ch
         if limits["good"] is not None:
             caption = f"Good is {better} {amount(limits['good'], unit)}. {caption}"
     x = axis("Year", tickformat="d", showgrid=False, tick0=int(years["year"].iloc[0]), dtick=2)
-    look = layout(x, axis("Expected share", "%", range=[0, 100]), 250, barmode="stack", bargap=0.12)
+    look = layout(x, axis("Expected share", "%", range=[0, 100]), 270, barmode="stack", bargap=0.12)
+    look["uniformtext"] = {"minsize": 9, "mode": "hide"}
     return Chart(f"network/shares/{measure}", f"{title}, if no work is done", caption, traces, look, wide)

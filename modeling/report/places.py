@@ -29,7 +29,7 @@ def chart(source: Source, rated: str, caption: str) -> Chart | None:
         return None
     # A few far-off sections, such as Hawaii's, would shrink the rest to a smudge.
     x, y = (
-        [low - (pad := 0.13 * (high - low) + 0.02), high + pad] for low, high in (extent["x"], extent["y"])
+        [low - (pad := 0.17 * (high - low) + 0.02), high + pad] for low, high in (extent["x"], extent["y"])
     )
     inside = f"longitude between {x[0]} and {x[1]} and latitude between {y[0]} and {y[1]}"
     [(unseen,)] = source.frame(f"select count(*) filter (({inside}) is not true) from {rated}").to_numpy()
@@ -109,8 +109,8 @@ def _cells(source: Source, sections: str, width: float, height: float) -> Plotly
 
 def _sites(source: Source, rated: str, caption: str) -> Chart | None:
     sites = source.frame(f"""
-        select site_id, count(*) filter (rating = 'Poor') as "Poor", count(*) filter (rating = 'Fair') as "Fair",
-            count(*) filter (rating = 'Good') as "Good"
+        select site_id, count(*) filter (rating = 'Poor') as "Poor",
+            count(*) filter (rating = 'Fair') as "Fair", count(*) filter (rating = 'Good') as "Good"
         from {rated} where rating != 'Not rated'
         group by site_id order by "Poor" desc, "Fair" desc, site_id limit {WORST_SITES}""")
     if sites.empty:

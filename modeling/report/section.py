@@ -85,7 +85,7 @@ def _blocks(source: Source, row: Row, details: Details) -> Iterator[Block]:
         surface = f"{surface or 'Surface'} laid in {laid.year}"
     facts = [row["state"] or f"Site {row['site_id']}", row["functional_class"], surface]
     yield Heading(row["section_id"], " · ".join(filter(None, facts)))
-    yield Tiles(list(_tiles(source, row)))
+    yield Tiles(list(_tiles(source, row, bool(details["forecasts"]))))
 
     days = [day for record in details["surveys"] + details["forecasts"] for day in record["days"]]
     span = [date(min(days).year - 1, 1, 1), date(max(days).year + 1, 6, 1)]
@@ -110,12 +110,14 @@ def _blocks(source: Source, row: Row, details: Details) -> Iterator[Block]:
         yield Timeline("Work done", [(f"{r['treatment_date']:%b %Y}", r["work"]) for r in details["work"]])
 
 
-def _tiles(source: Source, row: Row) -> Iterator[Tile]:
+def _tiles(source: Source, row: Row, forecast: bool) -> Iterator[Tile]:
     yield Tile(row["rating"], f"at its latest survey, {row['survey_year']}", row["rating"])
     if row["base_date"]:
         life, ends = listing.life(row), listing.life_range(row)
         label = f"of life left in {row['base_date']:%B %Y}" + f". 90% range: {ends}" * (ends != life)
         yield Tile(f"{life} year{'s' * (life != '1')}", label)
+    elif forecast:
+        yield Tile("Not estimated", "Remaining life needs limits and a recent survey")
     if measure := row["governing_measure"]:
         yield Tile(source.title(measure), "turns Poor first" if row["years"] else "is Poor by then")
 

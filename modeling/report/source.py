@@ -50,11 +50,9 @@ class Source:
         return rows.to_arrow_table().to_pylist()
 
     def keep(self, name: str, query: str) -> str:
-        """Work out a costly query once, as a temporary table. Returns its name."""
+        """Work out a costly query once, as a temporary table in metric units. Returns its name."""
         if name not in self._kept:
-            self.con.execute(
-                f"create temp table {name} as {conversion.in_units(self.con, query, self.units)}"
-            )
+            self.con.execute(f"create temp table {name} as {query}")
             self._kept.add(name)
         return name
 

@@ -1,5 +1,6 @@
 """A part for each study that has been run: its paper's figures on the user's data, beside the published."""
 
+import re
 from collections.abc import Iterator
 
 import pandas as pd
@@ -12,7 +13,7 @@ from modeling.report.style import axis
 from warehouse.units import US_UNITS
 
 _SIDES = {"sites": "unseen sites", "rows": "random rows", "paper": "published"}
-_WHY_TWO = "Scores on unseen sites tell what to expect on a new road. Scores on random rows follow the paper's method."
+_WHY_TWO = "Scores on unseen sites tell what to expect on a new road. The paper held out random rows."
 
 
 def part(source: Source, study: str) -> Part | None:
@@ -21,7 +22,8 @@ def part(source: Source, study: str) -> Part | None:
         """
         select target, arg_max(run_id, started_at) as run_id
         from (select distinct run_id, target from results.metric)
-        inner join (select run_id, started_at from results.run where kind = 'study' and name = $study) using (run_id)
+        inner join (select run_id, started_at, kind, name from results.run) using (run_id)
+        where kind = 'study' and name = $study
         group by target order by target desc""",
         study=study,
     )
@@ -33,12 +35,9 @@ def part(source: Source, study: str) -> Part | None:
         if len(runs) > 1 or study == "imbalance":
             blocks.append(Heading(source.title(run["target"])))
         blocks += draw(Target(source, study, run["run_id"], run["target"]))
-    notes = source.frame(
-        "select distinct replace(note, '`', '') as note from results.note where run_id in $runs order by all",
-        runs=[run["run_id"] for run in runs],
-    )
-    if len(notes):
-        blocks.insert(0, Notes(notes["note"].tolist()))
+    query = "select distinct note from results.note where run_id in $runs order by all"
+    if notes := source.records(query, runs=[run["run_id"] for run in runs]):
+        blocks.insert(0, Notes([re.sub("`(.*?)`", r"“\1”", row["note"]) for row in notes]))
     return Part(study, f"{study.capitalize()} study", summary, blocks)
 
 
@@ -131,7 +130,8 @@ def _initiation(found: Target) -> Iterator[Chart]:
     rows = found.source.frame(
         """select base_material as name, subgrade_material || ' subgrade' as "group",
             lower_quartile_years as low, median_years as middle, upper_quartile_years as high
-        from results.cracking_initiation where run_id = $run and cracked > 0 order by subgrade_material, middle desc""",
+        from results.cracking_initiation where run_id = $run and cracked > 0
+        order by subgrade_material, middle desc""",
         run=found.run_id,
     )
     if len(rows):
@@ -184,7 +184,7 @@ STUDIES = {
         _deflection,
     ),
     "imbalance": (
-        "One deterioration curve for each family of roads, and how its error depends on the readings behind it.",
+        "One curve of wear for each family of roads, and how its error depends on the readings behind it.",
         _imbalance,
     ),
 }

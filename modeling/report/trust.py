@@ -68,10 +68,10 @@ def part(source: Source) -> Part | None:
 
 
 def _by_horizon(measure: str, unit: str, rows: pd.DataFrame) -> Chart:
-    bands, dotted = rows["band"].str.replace("-", "–"), {"mode": "lines+markers"}
+    bands = rows["band"].str.replace("-", "–")
     traces = [
-        style.line(bands, rows["mae"], "Forecast", BLUE, **dotted),
-        style.line(bands, rows["last_mae"], "Repeating the last reading", GREY, "dash", **dotted),
+        style.line(bands, rows["mae"], "Forecast", BLUE, mode="lines+markers"),
+        style.line(bands, rows["last_mae"], "Repeating the last reading", GREY, "dash", mode="lines+markers"),
     ]
     x, y = style.categories("Time ahead (years)"), axis("Mean absolute error", unit, rangemode="tozero")
     return Chart(f"trust/{measure}/error", "Error by horizon", "Lower is better.", traces, layout(x, y, 270))
@@ -113,14 +113,13 @@ def _groups(unit: str, rows: pd.DataFrame, usual_error: float) -> Iterator[Table
             with_unit("Width", unit): rows["width_90"].round(decimals),
         }
     )
-    interval = "Covered and width are those of the 90% interval."
-    if (weak := faults.any(axis=1)).any():
-        why = ["; ".join(faults.columns[found]).capitalize() for found in faults[weak].to_numpy()]
-        yield Table("Where it is weak", interval, table[weak].assign(Weakness=why))
-    else:
-        caption = (
-            "The largest errors. In every group the forecast beats the last reading, and its 90% interval "
-            f"covers at least {WEAK_COVERAGE:.0%}."
+    table["Weakness"] = ["; ".join(faults.columns[found]).capitalize() for found in faults.to_numpy()]
+    weak, caption = faults.any(axis=1), "Covered and width are those of the 90% interval."
+    if not weak.any():
+        table = table.drop(columns="Weakness")
+        caption += (
+            f" Every group beats the last reading and is covered {WEAK_COVERAGE:.0%} of the time or more."
         )
-        yield Table("Where it is weakest", caption, table.loc[rows["mae"].nlargest(3).index])
-    yield Table(f"All {len(table)} groups", interval, table, folded=True)
+    worst = rows[weak | (rows["mae"].rank(ascending=False) <= 3)].sort_values("mae", ascending=False)
+    yield Table("Where it is weakest", caption, table.loc[worst.index])
+    yield Table(f"All {len(table)} groups", "", table, folded=True)

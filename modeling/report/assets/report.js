@@ -1,7 +1,7 @@
 "use strict";
 
 const settings = JSON.parse(document.getElementById("settings").textContent);
-const NARROW = 480;
+const NARROW = 420;
 const PAGE_ROWS = 12;
 
 function draw(chart) {
