@@ -170,6 +170,15 @@ def test_unmirrored_tables_keep_their_rows_and_widen_their_types(rows):
     assert rows("select DEPTH, CREW from extra.MNT_GMG where STATE_CODE = 2 order by all")[-1][1] == "007"
 
 
+def test_density_under_unknown_names_goes_to_extra(rows):
+    pavecast.load(write("AC_DENSITY_MEAS_EXP.csv", f"{LAYER},PCF", "1,101,1,3,150", "1,101,1,3,151"))
+    assert rows("select count(*) from ltpp.AC_DENSITY_MEAS") == [(0,)]
+    assert rows("select SHRP_ID, PCF from extra.AC_DENSITY_MEAS_EXP order by 2") == [
+        ("0101", 150),
+        ("0101", 151),
+    ]
+
+
 def test_runs_without_a_section_take_it_from_their_visit(rows):
     runs = write("MON_HSS_PROFILE_SECTION.csv", "VISIT_NO,RUN_NUMBER,MRI,SPEED", "4100101,1,1.25,80")
     with pytest.raises(PavecastError, match="MON_HSS_VISIT_NO"):

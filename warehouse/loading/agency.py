@@ -180,7 +180,8 @@ def _derive(con: Connection, mapping: Mapping, sheet: Sheet, source: Source) -> 
         except duckdb.Error as error:
             errors.append(str(error).splitlines()[0])
             continue
-        inputs = tuple(Field.at(sheet, n, Column(name, types[n])) for name, n in names.items())
+        words = tuple(token for token in source.missing if isinstance(token, str))
+        inputs = tuple(Field.at(sheet, n, Column(name, types[n]), missing=words) for name, n in names.items())
         return Derived(identifier(f"#{source.column.name} {source.sql}"), source.sql, inputs), str(kind)
     return mapping.refuse(f"{source.sql!r} does not work on {sheet.source}", errors[0])
 

@@ -50,10 +50,14 @@ def feeds(sheet: Sheet, mirrored: dict[str, Target]) -> list[Feed]:
         ours = "READING_NO" in target.key
         if ours and set(fields) <= set(target.key):
             lacking += [name for name in target.columns if name not in target.key]
-        if lacking and (ours or "unverified" in METADATA.tables[target.name].info["description"]):
+        # A table whose layout we are unsure of must not stop a whole release.
+        if lacking and (ours or target.table.startswith(("MON_DEFL_", "CLM_VWS_"))):
             log.warning(
-                "%s has no %s, so it goes to `extra`. A mapping can say which column fills %s.",
-                *(sheet.source, " or ".join(lacking), target.name),
+                "%s has no %s, so it goes to `extra`, not %s.%s",
+                sheet.source,
+                " or ".join(lacking),
+                target.name,
+                " A mapping can name its columns." * ours,
             )
         elif lacking:
             raise PavecastError(

@@ -97,7 +97,7 @@ class Stage:
         return f"select *, {final} from (select *, {read} from (select *, {raw} from ({rows})))"
 
     def _input(self, field: Field) -> str:
-        value = self.spelling.read(field, field.raw)
+        value = self.spelling.read(field, _raw(field))
         return f"try_cast({value} as {field.column.type}) as {identifier(field.column.name)}"
 
     def _value(self, field: Field) -> str:
