@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import pandas as pd
 from optuna.distributions import CategoricalDistribution as Choice
@@ -54,6 +55,29 @@ MAX_ROWS = {True: 1_800, False: 8_000}
 FULL_ROWS = 40_000
 FEWEST_ROWS = 3 * MIN_ROWS
 SEGMENT = ["d0_micron", "last_iri", "five_year_esal", *INDEXES[1:], "surface_age_years"]
+HISTORIES = {3: "mart.three_year_history", 2: "mart.two_year_history"}
+# The reading a year before the origin, on it, and a year after it.
+READINGS = {
+    "d0": ("prior_d0_micron", "d0_micron", "next_d0_micron"),
+    "iri": ("prior_iri", "last_iri", "next_iri"),
+}
+
+
+class Selection(NamedTuple):
+    """The histories that have every reading of the target and, with `basins`, of D0."""
+
+    target: str
+    basins: bool
+    years: int
+
+    def where(self) -> str:
+        measures = [self.target, "d0"] if self.basins else [self.target]
+        return " + ".join(name for one in measures for name in READINGS[one][-self.years :]) + " is not null"
+
+    def query(self) -> str:
+        _, last, following = READINGS[self.target]
+        columns = f"*, {last} as origin_value, {following} as {self.target}"
+        return f"select {columns} from {HISTORIES[self.years]} where {self.where()}"
 
 
 def run(
@@ -67,8 +91,7 @@ def run(
     """Without yearly basins, only the IRI half runs. `validation` adds to `sites`."""
     validations = [validation] if isinstance(validation, str) else list(validation)
     with connect(db) as con:
-        chosen = {target: _histories(con, target) for target in ("d0", "iri")}
-        plans = {target: plan for target, plan in chosen.items() if plan}
+        plans = _plans(con)
         if not plans:
             raise PavecastError(
                 f"The study needs {FEWEST_ROWS} pairs of IRI or deflection surveys from consecutive years, "
@@ -76,11 +99,11 @@ def run(
             )
         if max_rows is None:
             max_rows = FULL_ROWS if full else MAX_ROWS["d0" in plans]
-        samples = {target: sample(con, query, max_rows, seed) for target, (query, _, _) in plans.items()}
+        samples = {target: sample(con, plan.query(), max_rows, seed) for target, plan in plans.items()}
     settings = {"validation": validations, "max_rows": max_rows, "full": full}
 
     with record(db, "study", "deflection", seed=seed, settings=settings) as recorder:
-        for target, (_, longest, basins) in plans.items():
+        for target, basins, longest in plans.values():
             rows = samples[target]
             bench = Bench(
                 recorder,
@@ -111,26 +134,24 @@ def run(
     return outcome(db, recorder.run_id, [f"results.{view}" for view in views])
 
 
-def _histories(con: Connection, target: str) -> tuple[str, int, bool] | None:
-    """The richest selection with enough rows: its query, its years of history, and whether it has basins.
+def _plans(con: Connection) -> dict[str, Selection]:
+    """For each target, the richest selection with enough rows.
 
     Both lengths of history are tried on the same rows, so that their scores can be compared.
     """
-    last, following = {"d0": ("d0_micron", "next_d0_micron"), "iri": ("last_iri", "next_iri")}[target]
-    for basins in [True] if target == "d0" else [True, False]:
-        for years, view in ((3, "three_year_history"), (2, "two_year_history")):
-            needed = [last, following, *(["d0_micron", "next_d0_micron"] if basins else [])]
-            if years == 3:
-                needed += [
-                    *(["prior_iri"] if target == "iri" else []),
-                    *(["prior_d0_micron"] if basins else []),
-                ]
-            query = f"select *, {last} as origin_value, {following} as {target} from mart.{view} "
-            query += f"where {' + '.join(needed)} is not null"
-            [(rows, sites)] = con.sql(f"select count(*), count(distinct site_id) from ({query})").fetchall()
-            if rows >= FEWEST_ROWS and sites >= 3:
-                return query, years, basins
-    return None
+    enough: list[Selection] = []
+    for years, view in HISTORIES.items():
+        kinds = [Selection("d0", True, years), Selection("iri", True, years), Selection("iri", False, years)]
+        tests = [
+            f"count(*) filter ({kind.where()}) >= {FEWEST_ROWS} "
+            f"and count(distinct site_id) filter ({kind.where()}) >= 3"
+            for kind in kinds
+        ]
+        [passed] = con.sql(f"select {', '.join(tests)} from {view}").fetchall()
+        enough += compress(kinds, passed)
+        if all(passed):
+            break
+    return {kind.target: kind for kind in sorted(enough)}
 
 
 def _features(target: str, scenario: int, years: int, basins: bool) -> list[str]:
