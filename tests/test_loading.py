@@ -244,6 +244,16 @@ def test_simulated_and_real_rows_stay_apart(rows):
         pavecast.load(layers(200))
 
 
+def test_a_load_that_outgrows_its_memory_limit_still_finishes(rows, monkeypatch, caplog):
+    caplog.set_level("INFO", "pavecast")
+    monkeypatch.setattr("warehouse.loading.job.MEMORY_LIMIT", "8MB")
+    cells = "select range as MERRA_ID, 1990 as YEAR, 1 as FREEZE_THAW from range(300000)"
+    duckdb.sql(f"copy ({cells}) to 'cells.parquet'")
+    pavecast.load("cells.parquet")
+    assert "Starting again" in caplog.text
+    assert rows("select sum(FREEZE_THAW) from ltpp.MERRA_TEMP_YEAR") == [(300_000,)]
+
+
 def test_names_and_cells_stay_text(rows):
     odd = write("it's [a]*/STATE_CODE=9/x'); drop table t; --.csv", '"a""); --",rowid,#0', "'); --,2,=1+1")
     write("it's a/STATE_CODE=9/x'); drop table t; --.csv", "other", "file")

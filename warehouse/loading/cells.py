@@ -37,8 +37,8 @@ set disabled_optimizers = 'in_clause';
 create temp macro trimmed(x) as regexp_replace(x, '^[\s\pZ]+|[\s\pZ]+$', '', 'g');
 create temp macro no_value(x) as lower(trimmed(x)) in {NO_VALUE};
 -- Most text has nothing to trim, and looking is quicker than trimming.
-create temp macro tidied(x) as
-    if(regexp_full_match(x, '[!-~]([ -~]*[!-~])?'), x, nullif(nfc_normalize(trimmed(x)), ''));
+create temp macro tidied(x) as if(regexp_full_match(x, '[!-~]([ -~]*[!-~])?'), x,
+    nullif(nfc_normalize(replace(trimmed(x), chr(160), ' ')), ''));
 -- 23.799999237 is 23.8 that has been through a 32-bit float.
 create temp macro thousandths(x) as round(x * 1e3) / 1e3;
 create temp macro denoised(x) as if(

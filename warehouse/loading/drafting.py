@@ -39,7 +39,7 @@ GUESSES: dict[str, dict[str, str]] = {
         "iri": r"(\w+_)?(IRI|MRI|ROUGHNESS)(_\w+)?",
         "rutting": r"(\w+_)?RUT\w*",
         "cracking": r"(\w+_)?CRACK\w*",
-        "survey_date": rf"SURVEY_(DATE|YEAR) (?!WORK|TREAT|REHAB){WHEN}",
+        "survey_date": rf"SURVEY_(DATE|YEAR)|(SURVEYED|RATED)(_ON)? (?!WORK|TREAT|REHAB){WHEN}",
         "surface": r"(PAVE|PAVEMENT|SURF|SURFACE)_?TYPE|SURFACE",
     },
     "treatment": {

@@ -30,6 +30,8 @@ log = logging.getLogger("pavecast")
 
 # What does not fit spills to disk beside the warehouse.
 MEMORY_LIMIT = "2500MB"
+# Each thread needs memory of its own that cannot spill.
+MAX_THREADS = 8
 
 
 def load(
@@ -90,17 +92,28 @@ class _Job:
     decimal: Decimal | None
 
     def run(self, path: Path, sheets: list[Sheet], *, new: bool) -> list[Feed]:
-        with connect(path, write=True, create=True, files=True) as con:
+        try:
             try:
-                con.execute(f"set memory_limit = '{MEMORY_LIMIT}'; {merging.MACROS}")
-                cells.define(con)
-                feeds = self._load(con, sheets)
-                if new:
-                    # Closing would hide a failure to move the log into the file that is about to be renamed.
-                    con.execute("checkpoint")
-            except (duckdb.OperationalError, duckdb.FatalException) as error:
-                reason = str(error).splitlines()[0]
-                raise PavecastError(f"The load stopped: {reason}. If the disk is full, make room.") from None
+                return self._attempt(path, sheets, new, f"set memory_limit = '{MEMORY_LIMIT}'")
+            except duckdb.OutOfMemoryException:
+                # The index on an LTPP table's key cannot spill.
+                log.info(
+                    "This load needs more than %s of memory. Starting again without that limit.", MEMORY_LIMIT
+                )
+                return self._attempt(path, sheets, new, "")
+        except (duckdb.OperationalError, duckdb.FatalException) as error:
+            reason = str(error).splitlines()[0]
+            raise PavecastError(f"The load stopped: {reason}. If the disk is full, make room.") from None
+
+    def _attempt(self, path: Path, sheets: list[Sheet], new: bool, settings: str) -> list[Feed]:
+        with connect(path, write=True, create=True, files=True) as con:
+            [(threads,)] = con.execute("select current_setting('threads')").fetchall()
+            con.execute(f"set threads = {min(threads, MAX_THREADS)}; {settings}; {merging.MACROS}")
+            cells.define(con)
+            feeds = self._load(con, sheets)
+            if new:
+                # Closing would hide a failure to move the log into the file that is about to be renamed.
+                con.execute("checkpoint")
         return feeds
 
     def _load(self, con: Connection, sheets: list[Sheet]) -> list[Feed]:
