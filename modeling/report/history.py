@@ -11,7 +11,7 @@ from modeling.report.style import BLUE, GREY, INK, RATING_COLOURS, axis, layout,
 HEIGHT = 250
 
 
-def history(source: Source, measure: str, own: dict[str, list[Row]], span: list[date], wide: bool) -> Chart:
+def history(source: Source, measure: str, own: dict[str, list[Row]], span: list[date]) -> Chart:
     """`own` holds the section's records of this measure, and its work."""
     [surveys], scale, limits = own["surveys"], source.scale_of(measure), source.measures[measure]
     readings = [round(value * scale.factor + scale.offset, 3) for value in surveys["readings"]]
@@ -28,6 +28,8 @@ def history(source: Source, measure: str, own: dict[str, list[Row]], span: list[
 
     edges = {name: limits[name.lower()] for name in ("Good", "Poor") if limits[name.lower()] is not None}
     top = 1.15 * max([*shown, *edges.values()]) or 1
+    if limits["falls_with_wear"] and limits["maximum"]:
+        top = 1.03 * limits["maximum"]
     bottom = min(0, *shown) - top / 50
     zones = [
         _zone(name, limit, top if (name == "Poor") != limits["falls_with_wear"] else bottom)
@@ -35,9 +37,12 @@ def history(source: Source, measure: str, own: dict[str, list[Row]], span: list[
     ]
     work = [done for done in own["work"] if span[0] <= done["treatment_date"] <= span[1]]
     x = axis("Year", type="date", range=span, showgrid=False, hoverformat="%b %Y")
-    y = axis(source.title(measure), source.unit(measure), range=[bottom, top], showgrid=False)
+    unit = source.unit(measure)
+    if not unit and None not in (limits["minimum"], limits["maximum"]):
+        unit = f"{limits['minimum']:g} to {limits['maximum']:g}"
+    y = axis(source.title(measure), unit, range=[bottom, top], showgrid=not zones)
     look = layout(x, y, HEIGHT, shapes=zones, showlegend=True)
-    return Chart(f"section/{measure}", source.title(measure), caption, _rules(work, top) + traces, look, wide)
+    return Chart(f"section/{measure}", source.title(measure), caption, _rules(work, top) + traces, look)
 
 
 def drivers(source: Source, measure: str, rows: list[Row]) -> Chart:

@@ -41,9 +41,12 @@ _SECTIONS = """
 
 
 def headline(source: Source) -> str | None:
-    """The federal rule if it rates half as many sections as any measure, else the commonest measure."""
-    query = """select measure from results.condition group by measure
-        order by count(*) * if(measure = 'overall', 2, 1) desc, measure != 'iri', measure limit 1"""
+    """The federal rule if it rates half as many sections as any measure does, else a forecast measure."""
+    query = """
+        select measure from results.condition group by measure
+        order by measure = 'overall' and 2 * count(*) >= max(count(*)) over () desc,
+            measure not in (select target from results.forecast_run), count(*) desc, measure != 'iri', measure
+        limit 1"""
     found = source.records(source.snapshot.sql(query))
     return found[0]["measure"] if found else None
 

@@ -87,16 +87,7 @@ def _blocks(source: Source, row: Row, details: Details) -> Iterator[Block]:
     yield Heading(row["section_id"], " · ".join(filter(None, facts)))
     yield Tiles(list(_tiles(source, row, bool(details["forecasts"]))))
 
-    days = [day for record in details["surveys"] + details["forecasts"] for day in record["days"]]
-    span = [date(min(days).year - 1, 1, 1), date(max(days).year + 1, 6, 1)]
-    for measure in sorted(source.measures, key=lambda name: name != row["governing_measure"]):
-        own = {name: [r for r in details[name] if r["measure"] == measure] for name in ("surveys", *_RESULTS)}
-        if own["surveys"]:
-            explained = bool(own["drivers"] and own["forecasts"])
-            wide = bool(details["drivers"]) and not explained
-            yield history.history(source, measure, own | {"work": details["work"]}, span, wide)
-            if explained:
-                yield history.drivers(source, measure, own["drivers"])
+    yield from _histories(source, details, row["governing_measure"])
 
     # An agency gives two totals where LTPP gives each layer.
     totals = [
@@ -108,6 +99,21 @@ def _blocks(source: Source, row: Row, details: Details) -> Iterator[Block]:
         yield _layers(source, layers)
     if details["work"]:
         yield Timeline("Work done", [(f"{r['treatment_date']:%b %Y}", r["work"]) for r in details["work"]])
+
+
+def _histories(source: Source, details: Details, governing: str | None) -> Iterator[Chart]:
+    """Explained measures come first, each beside its drivers, and the governing one leads."""
+    first = min(surveys["days"][0] for surveys in details["surveys"])
+    last = max(surveys["days"][-1] for surveys in details["surveys"])
+    explained = {row["measure"] for row in details["drivers"]} & {r["measure"] for r in details["forecasts"]}
+    for measure in sorted(source.measures, key=lambda name: (name not in explained, name != governing)):
+        own = {name: [r for r in details[name] if r["measure"] == measure] for name in ("surveys", *_RESULTS)}
+        if own["surveys"]:
+            end = max([last, *(forecast["days"][-1] for forecast in own["forecasts"])])
+            span = [date(first.year - 1, 1, 1), date(end.year + 1, 6, 1)]
+            yield history.history(source, measure, own | {"work": details["work"]}, span)
+            if measure in explained:
+                yield history.drivers(source, measure, own["drivers"])
 
 
 def _tiles(source: Source, row: Row, forecast: bool) -> Iterator[Tile]:

@@ -70,8 +70,8 @@ class Source:
         return pretty_unit(self.scale_of(quantity).name)
 
     def difference_unit(self, quantity: str) -> str:
-        """An error of 5% would read as a relative one."""
-        return "points" if self.unit(quantity) == "%" else self.unit(quantity)
+        """An index differs by points, and so does a percentage: an error of 5% would read as relative."""
+        return "points" if self.unit(quantity) in ("%", "") else self.unit(quantity)
 
     def words(self, name: str) -> str:
         """A name as it stands in a sentence. An agency's short measures are initials, as in PCI."""
