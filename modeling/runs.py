@@ -90,6 +90,8 @@ def show_run(run_id: str, db: Db = None) -> Outcome:
         settings = _settings(con, [run_id]).set_axis(["setting", "value"], axis=1)
     views = ["results.score", "results.interval_score", *(view for (view,) in papers), "results.note"]
     found = outcome(db, run_id, views)
+    if "results.score" not in found.tables:
+        found = outcome(db, run_id, {"results.metric": "slice = 'all'"} | dict.fromkeys(views, "true"))
     return replace(found, tables=found.tables | {"settings": settings})
 
 
@@ -104,6 +106,12 @@ def compare_runs(run_ids: Sequence[str], db: Db = None) -> Outcome:
     with connect(db) as con:
         ids = list(dict.fromkeys(find_run(con, run_id) for run_id in run_ids))
         scores = con.execute(_COMPARISON, {"ids": ids}).df()
+        # A model of crack onset has scores of its own kind, and none of the usual ones.
+        others = con.execute(
+            "from results.metric where run_id in ? and slice = 'all' "
+            "order by metric, model, run_id, validation desc",
+            [ids],
+        ).df()
         settings, simulated = _settings(con, ids), _simulated(con, ids)
     changes = [
         score_change(before, after).iloc[0, 1:].tolist() if np.ndim(before) else [np.nan] * 3
@@ -111,7 +119,8 @@ def compare_runs(run_ids: Sequence[str], db: Db = None) -> Outcome:
     ]
     scores[["rmse_change_pct", "change_lower", "change_upper"]] = np.reshape(changes, (-1, 3))
     differing = settings[settings[ids].nunique(axis=1, dropna=False) > 1]
-    return Outcome(ids[0], {"results.score": scores, "settings that differ": differing}, simulated)
+    tables = {"results.score": scores} if len(scores) else {"results.metric": others}
+    return Outcome(ids[0], tables | {"settings that differ": differing}, simulated)
 
 
 def choose_run(run_id: str, db: Db = None) -> str:
@@ -180,11 +189,11 @@ def _settings(con: Connection, run_ids: list[str]) -> pd.DataFrame:
             con.execute("select * exclude (run_id) from results.run where run_id = ?", [run_id]).df().iloc[0]
         )
         flat = run.drop(["settings", "versions"]).dropna().to_dict()
-        flat |= pd.json_normalize([json.loads(run["settings"] or "{}")], sep=" ").to_dict("records")[0]
+        flat |= pd.json_normalize([json.loads(run["settings"] or "{}")], sep=" ").iloc[0].to_dict()
         flat |= {f"{name} version": version for name, version in json.loads(run["versions"] or "{}").items()}
         columns[run_id] = {
             name: textwrap.fill(", ".join(map(str, value)) if isinstance(value, list) else str(value))
             for name, value in flat.items()
-            if value not in (None, [])
+            if value is not None and value != []
         }
     return pd.DataFrame(columns).rename_axis("setting").reset_index()

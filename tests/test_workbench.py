@@ -129,10 +129,15 @@ def test_runs_are_chosen_and_removed_by_id(roads, db, rows, monkeypatch):
     for _ in range(2):
         with record(db, "train", "iri", target="iri") as recorder:
             ids.append(recorder.run_id)
+            scope = {"target": "iri", "model": "m", "validation": "sites", "slice": "all"}
+            recorder.add("metric", pd.DataFrame({"metric": ["brier"], "value": len(ids) / 4}), **scope)
+    assert list(pavecast.show_run("iri").tables["results.metric"]["value"]) == [0.5]
+    assert set(pavecast.compare_runs(ids).tables["results.metric"]["value"]) == {0.25, 0.5}
     trial = pavecast.experiment(roads, "wear", ["age"], learners="linear").run_id
     monkeypatch.setenv("PAVECAST_DB", "absent.duckdb")
     assert list(pavecast.runs(db).query("in_use")["run_id"]) == ids[1:]
     run("runs", "--db", str(db), "choose", ids[0])
+    assert "chosen_at" in list(pavecast.show_run(ids[0], db).tables["settings"]["setting"])
     assert list(pavecast.runs(db).query("in_use")["run_id"]) == ids[:1]
     with pytest.raises(PavecastError, match="Choose a forecaster"):
         pavecast.choose_run(trial, db)

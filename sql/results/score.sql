@@ -19,6 +19,6 @@ select
     max(value) filter (where slice = 'all' and metric = 'rmse') as rmse,
     max(value) filter (where slice = 'train' and metric = 'r2') as train_r2
 from results.metric
-where slice in ('all', 'train')
+where slice in ('all', 'train') and metric in ('r2', 'mae', 'rmse')
 group by run_id, target, model, validation
 order by run_id, target, model in ('mean', 'last_value'), model, validation desc
