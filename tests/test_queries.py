@@ -18,6 +18,7 @@ from click.testing import CliRunner
 import pavecast
 from pavecast import PavecastError, cli
 from pavecast.terminal import deliver, show
+from warehouse.conversion import in_units, relations
 from warehouse.definitions import Meaning
 from warehouse.units import US_UNITS
 
@@ -210,3 +211,9 @@ def test_every_declared_unit_has_a_us_twin_or_needs_none(rows):
     units = {Meaning.from_comment(comment).unit for (comment,) in comments} - set(US_UNITS)
     metric = re.compile(r"\b([kcm]?m[23]?|micron|kg|kN|[kM]Pa|degC)\b")
     assert [unit for unit in units if metric.search(re.sub(r"\b\d+", "", unit))] == []
+
+
+def test_every_table_and_view_can_be_read_in_us_units(db):
+    with pavecast.connect(db) as con:
+        everything = in_units(con, " ".join(relations(con)), "us")
+    assert everything.count("us_") == len(everything.split()) > 80

@@ -82,11 +82,15 @@ def family_curves(found: Target) -> Iterator[Chart]:
     for varied, by in (("treatment_class", "treatment"), ("traffic_level", "traffic")):
         fixed = commonest.iloc[0][[name for name in _CLASSES if name != varied]]
         rows = curves[(curves[fixed.index] == fixed).all(axis=1)]
-        worst_first = rows.groupby(varied)["value"].sum().sort_values(ascending=False).index
+        by_level = rows.pivot(index="age_years", columns=varied, values="value").round(4)
+        # Classes that the fit tied together share one line.
+        alike: dict[tuple[float, ...], list[str]] = {}
+        for level, values in by_level.items():
+            alike.setdefault(tuple(values), []).append(str(level))
         traces = []
-        for place, level in enumerate(worst_first):
-            curve, dash = rows[rows[varied] == level], style.DASHES[place % len(style.DASHES)]
-            traces.append(style.line(curve["age_years"], curve["value"], level, style.series(place), dash))
+        for place, values in enumerate(sorted(alike, key=sum, reverse=True)):
+            name, dash = ", ".join(alike[values]).capitalize(), style.DASHES[place % len(style.DASHES)]
+            traces.append(style.line(by_level.index, values, name, style.series(place), dash))
         y = axis(found.source.title(found.target), found.unit)
         look = layout(axis("Age since treatment", "years"), y, showlegend=True)
         caption = f"Family: {', '.join(_CLASSES[str(name)].format(level) for name, level in fixed.items())}."

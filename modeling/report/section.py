@@ -120,8 +120,9 @@ def _tiles(source: Source, row: Row, forecast: bool) -> Iterator[Tile]:
     yield Tile(row["rating"], f"at its latest survey, {row['survey_year']}", row["rating"])
     if row["base_date"]:
         life, ends = listing.life(row), listing.life_range(row)
-        label = f"of life left in {row['base_date']:%B %Y}" + f". 90% range: {ends}" * (ends != life)
-        yield Tile(f"{life} year{'s' * (life != '1')}", label)
+        yield Tile(f"{life} year{'s' * (life != '1')}", f"of life left in {row['base_date']:%B %Y}")
+        if ends != life:
+            yield Tile(ends, "years, the 90% range")
     elif forecast:
         yield Tile("Not estimated", "Remaining life needs limits and a recent survey")
     if measure := row["governing_measure"]:

@@ -32,8 +32,7 @@ def part(source: Source, study: str) -> Part | None:
     summary, draw = STUDIES[study]
     blocks: list[Block] = []
     for run in runs:
-        if len(runs) > 1 or study == "imbalance":
-            blocks.append(Heading(source.title(run["target"])))
+        blocks.append(Heading(source.title(run["target"])))
         blocks += draw(Target(source, study, run["run_id"], run["target"]))
     query = "select distinct note from results.note where run_id in $runs order by all"
     if notes := source.records(query, runs=[run["run_id"] for run in runs]):
