@@ -1,6 +1,5 @@
 """One measure of one section: its surveys and forecast against the limits, and what drives the forecast."""
 
-import textwrap
 from datetime import date
 
 from modeling.report import style
@@ -53,8 +52,7 @@ def drivers(source: Source, measure: str, rows: list[Row]) -> Chart:
     traces, look = style.ranking(
         range(len(rows)), values, x, [style.VERMILION if bad else style.SKY for bad in worse]
     )
-    wrapped = (textwrap.wrap(row["label"], 28, max_lines=2, placeholder="…") for row in rows)
-    look["yaxis"] |= {"tickvals": traces[0]["y"], "ticktext": ["<br>".join(map(plain, w)) for w in wrapped]}
+    look["yaxis"] |= {"tickvals": traces[0]["y"], "ticktext": [style.wrapped(row["label"]) for row in rows]}
     traces[0] |= {"hovertext": [plain(row["label"]) for row in rows], "hoverinfo": "text+x"}
     title, caption = "What drives this forecast", "Orange worsens it. These describe the model, not causes."
     return Chart(f"section/{measure}/drivers", title, caption, traces, look | {"height": HEIGHT})

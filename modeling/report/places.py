@@ -36,10 +36,11 @@ def chart(source: Source, rated: str, caption: str) -> Chart | None:
     stretch = 1 / math.cos(math.radians(min(abs(sum(y) / 2), 80)))
     if extent["located"] > MAX_POINTS:
         step = max(x[1] - x[0], (y[1] - y[0]) * stretch) / GRID_CELLS
-        traces = [_cells(source, f"{rated} where {inside}", step, step / stretch)]
+        # Plotly draws lines over cells, so here the land is left unfilled.
+        traces = [*_land(x, y, "none"), _cells(source, f"{rated} where {inside}", step, step / stretch)]
         caption += " Each cell shows the share of its rated sections that are Poor."
     else:
-        traces = _points(source, rated)
+        traces = _land(x, y, "toself") + _points(source, rated)
         caption += " Click a section to open it."
     caption += f" {unseen:,} lie outside this view or have no coordinates." * bool(unseen)
     bare = {"showgrid": False, "zeroline": False}
@@ -49,16 +50,16 @@ def chart(source: Source, rated: str, caption: str) -> Chart | None:
         560,
         meta={"shape": min((y[1] - y[0]) * stretch / (x[1] - x[0]), 1.2)},
     )
-    return Chart("network/map", "Condition by location", caption, [*_land(x, y), *traces], look, wide=True)
+    return Chart("network/map", "Condition by location", caption, traces, look, wide=True)
 
 
-def _land(x: list[float], y: list[float]) -> list[Plotly]:
+def _land(x: list[float], y: list[float], fill: str) -> list[Plotly]:
     lines: tuple[list[float | None], list[float | None]] = [], []
     for longitudes, latitudes in json.loads((ASSETS / "outlines.json").read_text("utf-8"))["rings"]:
         if min(longitudes) < x[1] + 60 and max(longitudes) > x[0] - 60 and max(latitudes) > y[0] - 30:
             lines[0].extend([*longitudes, None])
             lines[1].extend([*latitudes, None])
-    look = {"fill": "toself", "fillcolor": "#f3f5f7", "line": {"color": "#cfd6dc", "width": 0.7}}
+    look = {"fill": fill, "fillcolor": "#f3f5f7", "line": {"color": "#c2cad2", "width": 0.7}}
     land = style.line(*lines, "", "", hoverinfo="skip", showlegend=False) | look
     return [land] if lines[0] else []
 

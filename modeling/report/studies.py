@@ -129,13 +129,14 @@ def _initiation(found: Target) -> Iterator[Chart]:
     rows = found.source.frame(
         """select base_material as name, subgrade_material || ' subgrade' as "group",
             lower_quartile_years as low, median_years as middle, upper_quartile_years as high
-        from results.cracking_initiation where run_id = $run and cracked > 0
+        from results.cracking_initiation where run_id = $run and cracked >= 5
+        qualify row_number() over (order by cracked desc, name) <= 14
         order by subgrade_material, middle desc""",
         run=found.run_id,
     )
     if len(rows):
         figure = style.dot_plot(rows, axis("Age", "years", rangemode="tozero"), 378)
-        caption = "Medians and quartiles, among the periods that cracked."
+        caption = "Medians and quartiles of the periods that cracked, for the commonest materials."
         yield found.chart("materials", "Age at first cracking, by base material", caption, *figure)
 
 

@@ -1,6 +1,7 @@
 """One look for every figure. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
 
 import math
+import textwrap
 from html import escape
 from typing import Any
 
@@ -60,6 +61,11 @@ def faded(colour: str, opacity: float = 0.18) -> str:
 def plain(text: object) -> str:
     """Plotly reads tags in any label, so text from the data is escaped."""
     return escape(str(text), quote=False)
+
+
+def wrapped(text: str) -> str:
+    """A long label, on two lines at most."""
+    return "<br>".join(map(plain, textwrap.wrap(text, 28, max_lines=2, placeholder="…")))
 
 
 def with_unit(label: str, unit: str) -> str:
@@ -157,7 +163,7 @@ def dot_plot(rows: Any, x: Plotly, height: int) -> tuple[list[Plotly], Plotly]:
     traces = []
     for place, (group, own) in enumerate(rows.groupby("group", sort=False)):
         marker = {"size": 8, "symbol": SYMBOLS[place % len(SYMBOLS)]}
-        trace = dots(own["middle"], map(plain, own["name"]), group, series(place), marker, orientation="h")
+        trace = dots(own["middle"], map(wrapped, own["name"]), group, series(place), marker, orientation="h")
         if "low" in own:
             spread = {
                 "array": list(own["high"] - own["middle"]),
@@ -166,5 +172,9 @@ def dot_plot(rows: Any, x: Plotly, height: int) -> tuple[list[Plotly], Plotly]:
             trace["error_x"] = {**spread, "thickness": 1, "width": 0}
         traces.append(trace)
     y = categories(autorange="reversed", dtick=1) | {"showgrid": True}
+    if not x.keys() & {"range", "rangemode", "zerolinecolor"}:
+        # Grouped dots are scaled like bars, from zero, unless told otherwise.
+        low, high = rows["middle"].min(), rows["middle"].max()
+        x = x | {"range": [low - 0.08 * (high - low or 1), high + 0.08 * (high - low or 1)]}
     height = max(height, 90 + 22 * rows["name"].nunique())
     return traces, layout(x, y, height, scattermode="group", scattergap=0.5, showlegend=True)
