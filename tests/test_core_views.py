@@ -78,7 +78,7 @@ def test_treatments_come_from_events_and_from_reasons_that_events_lack(road, ins
 
 
 def test_only_an_overlay_resets_surface_age(road, rows):
-    query = "select year(end_date), year(surface_date), round(surface_age_years) from core.period order by construction_no"
+    query = "select year(end_date), year(surface_date), round(surface_age_years) from core.period order by start_date"
     assert rows(query) == [(1992, 1980, 8), (1995, 1980, 12), (2000, 1995, 0), (None, 1995, 5)]
 
 
@@ -176,7 +176,8 @@ def test_a_survey_without_a_construction_number_takes_that_of_its_date(road, ins
 def test_falls_without_work_are_flagged_and_kept(road, insert, rows):
     insert(
         "ltpp.mon_dis_ac_rev",
-        f"{PERIOD}, survey_date, long_crack_wp_l_l, long_crack_wp_l_m, long_crack_wp_seal_l_l, wp_length_cracked, survey_width",
+        f"{PERIOD}, survey_date, long_crack_wp_l_l, long_crack_wp_l_m, long_crack_wp_seal_l_l, "
+        "wp_length_cracked, survey_width",
         (1, "1001", 1, "1989-01-01", 30, 10, 5, 40, 4),
         (1, "1001", 1, "1990-01-01", 20, 0, 0, 20, 4),
         (1, "1001", 3, "1996-01-01", 0, 0, 0, 0, 4),

@@ -14,8 +14,10 @@ from modeling.forecasting.measures import Measure
 FORMAT = "lightgbm-forecaster-1"
 MAX_YEARS = 50
 # Probabilities at which errors are calibrated; 0.5 is the middle one.
-GRID = np.linspace(0, 1, 201)[1:-1]
+GRID = np.arange(1, 200) / 200
 MAX_LEVEL = 0.99
+# In steps. Errors are divided by the spread, so a tiny one would swamp the calibration.
+LEAST_SPREAD = 0.3
 # The quantiles that are stored; the view results.probability lists the same.
 PROBABILITIES = np.array(
     [0.005, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.975, 0.995]
@@ -55,9 +57,9 @@ class Forecaster:
     centre: lgb.Booster
     below: lgb.Booster
     above: lgb.Booster
-    # errors[band, GRID]: quantiles of error over spread, for the bands of starting wear between `edges`.
+    # errors[band, knot, GRID]: quantiles of error over spread, for the bands of starting wear between `edges`.
     edges: list[float]
-    errors: list[list[float]]
+    errors: list[list[list[float]]]
     # How much each missing group of OPTIONAL records widens the spread.
     widening: list[float]
 
@@ -73,20 +75,17 @@ class Forecaster:
         inputs, read = self.inputs(origins, 0), []
         for years in self.knots:
             inputs[:, -1] = years
-            change = self.centre.predict(inputs, num_threads=1)
+            change = np.asarray(self.centre.predict(inputs, num_threads=1))
             read.append((change, *spreads(self.below, self.above, inputs, change)))
         change, below, above = (np.stack(part, axis=1)[:, :, None] for part in zip(*read, strict=True))
 
         start = self.measure.wear(origins["origin_value"])
         of_wear = 1 - probabilities if self.measure.falls_with_wear else probabilities
-        shapes = np.array([np.interp(of_wear, GRID, band) for band in self.errors])
-        shape = shapes[np.searchsorted(self.edges, start)] * self._widening(origins)[:, None]
-        shape = shape[:, None, :]
+        shapes = np.array([[np.interp(of_wear, GRID, cell) for cell in band] for band in self.errors])
+        shape = shapes[np.searchsorted(self.edges, start)] * self._widening(origins)[:, None, None]
         wear = start[:, None, None] + self.step * _rising(change + shape * np.where(shape < 0, below, above))
-        return self._extended(
-            self.measure.value(wear),
-            self.measure.value(start[:, None] + self.step * _rising(change)[:, :, 0]),
-        )
+        median = self.measure.value(start[:, None] + self.step * _rising(change)[:, :, 0])
+        return self._extended(self.measure.value(wear), median)
 
     def _widening(self, origins: pd.DataFrame) -> np.ndarray:
         return np.prod(np.where(lacking(origins, self.features), self.widening, 1), axis=1)
@@ -128,10 +127,10 @@ def with_horizon(inputs: np.ndarray, years: float | np.ndarray) -> np.ndarray:
 def spreads(
     below: lgb.Booster, above: lgb.Booster, inputs: np.ndarray, change: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """How far outcomes fall below and above the median change. Never zero, since errors are divided by it."""
+    """How far outcomes fall below and above the median change."""
     inputs = with_horizon(inputs, change)
     low, high = (np.asarray(side.predict(inputs, num_threads=1)) for side in (below, above))
-    return np.maximum(-low, 0) + 0.05, np.maximum(high, 0) + 0.05
+    return np.maximum(-low, 0) + LEAST_SPREAD, np.maximum(high, 0) + LEAST_SPREAD
 
 
 def lacking(origins: pd.DataFrame, features: list[str]) -> np.ndarray:
@@ -141,7 +140,5 @@ def lacking(origins: pd.DataFrame, features: list[str]) -> np.ndarray:
 
 
 def _rising(values: np.ndarray) -> np.ndarray:
-    """The closest curve that never falls along axis 1, as judged by the largest gap."""
-    from_start = np.maximum.accumulate(values, axis=1)
-    from_end = np.minimum.accumulate(values[:, ::-1], axis=1)[:, ::-1]
-    return (from_start + from_end) / 2
+    """A road does not improve from one knot to the next."""
+    return np.maximum.accumulate(values, axis=1)

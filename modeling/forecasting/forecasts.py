@@ -4,6 +4,7 @@ import logging
 import os
 from collections import Counter
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from warehouse.units import System
 
 log = logging.getLogger("pavecast")
 
-At = str | os.PathLike[str] | pd.DataFrame | None
+At: TypeAlias = str | os.PathLike[str] | pd.DataFrame | None
 
 DEFAULT_YEARS = 10
 TASK_SECTIONS = 1_000

@@ -25,30 +25,14 @@ _INPUTS = ", ".join(f"{name}::float as {name}" for name in FEATURES if name != "
 
 def training_pairs(db: Db, measure: str, surface: str, seed: int, max_pairs: int = MAX_PAIRS) -> pd.DataFrame:
     """Pairs with their origin's features. A large network is cut to whole sites, and their origins thinned."""
-    with connect(db) as con:
-        sections = con.execute(f"""
-            with sections as (select section_id, site_id from core.section),
-            sites as (
-                select site_id, sum(count(*)) over drawn - count(*) as sections_before, count(*) over drawn as place
-                from sections group by site_id
-                window drawn as (order by md5(site_id || {seed}))
-            )
-            select section_id, site_id, (select count(*) from sites) as sites from sections join sites using (site_id)
-            where sections_before < {MAX_SECTIONS} or place <= {SAMPLE_SITES}
-            order by section_id""").df()
-    if len(sections) and (drawn := sections["site_id"].nunique()) < sections["sites"][0]:
-        log.info(
-            "Training on a sample of whole sites: %d of %d, with %d sections.",
-            drawn,
-            sections["sites"][0],
-            len(sections),
-        )
+    sections = _sampled_sections(db, seed)
 
     def query(batch: int) -> str:
         return f"""
             with candidates as (
                 select pair.* from mart.pair as pair
-                semi join (from mart.origin where surface = {literal(surface)}) using (section_id, measure, origin_date)
+                semi join (from mart.origin where surface = {literal(surface)})
+                    using (section_id, measure, origin_date)
                 semi join chosen_section using (section_id)
                 where measure = {literal(measure)}
             ),
@@ -62,7 +46,7 @@ def training_pairs(db: Db, measure: str, surface: str, seed: int, max_pairs: int
             from drawn join mart.origin using (section_id, measure, origin_date)
             order by section_id, origin_date, target_date"""
 
-    parts = [_read(db, batch, query(len(batch))) for batch in _batches(sections["section_id"])]
+    parts = [_read(db, batch, query(len(batch))) for batch in _batches(sections)]
     found = sum(int(part["found"][0]) for part in parts if len(part))
     pairs = pd.concat(parts, ignore_index=True).drop(columns="found")
     if len(pairs) < found:
@@ -101,6 +85,22 @@ def obstacles(origins: pd.DataFrame, surface: str) -> pd.Series:
         (origins["surface"] != surface, f"{other}, but the model was trained on {surface}"),
     ]
     return pd.Series(None, origins.index, dtype=object).case_when(reasons)
+
+
+def _sampled_sections(db: Db, seed: int) -> pd.Series:
+    with connect(db) as con:
+        drawn = con.execute(f"""
+            with sections as (select section_id, site_id from core.section),
+            sites as (
+                select site_id, count(*) over () as sites from sections group by site_id
+                window so_far as (order by md5(site_id || {seed}))
+                qualify sum(count(*)) over so_far - count(*) < {MAX_SECTIONS}
+                    or count(*) over so_far <= {SAMPLE_SITES}
+            )
+            from sections join sites using (site_id) order by section_id""").df()
+    if len(drawn) and (kept := drawn["site_id"].nunique()) < (sites := drawn["sites"][0]):
+        log.info("Training on a sample of whole sites: %d of %d, with %d sections.", kept, sites, len(drawn))
+    return drawn["section_id"]
 
 
 def _batches(sections: pd.Series) -> list[pd.Series]:

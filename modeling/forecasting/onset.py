@@ -11,8 +11,8 @@ import xgboost as xgb
 from scipy import optimize, stats
 
 from modeling import store
+from modeling.forecasting.calibration import MIN_SITES
 from modeling.forecasting.features import PLACE, TRAFFIC
-from modeling.forecasting.fitting import MIN_SITES
 from modeling.forecasting.measures import ONSET
 from modeling.forecasting.rows import rows_of, stored_model, summarise
 from modeling.parallel import each
@@ -113,7 +113,8 @@ def store_onset_forecast(db: Db, *, years: int | None, run: str | None) -> str:
             )
             recorder.add("prediction", rows, target=ONSET, model=MODEL, validation="forecast")
         with connect(db) as con:
-            others = "select section_id from core.section anti join (from mart.crack_onset where is_current) using (section_id)"
+            others = """select section_id from core.section
+                anti join (from mart.crack_onset where is_current) using (section_id)"""
             skipped = con.execute(others).df()
         recorder.add("skipped", skipped, reason="no asphalt surface of known age on top")
     if len(skipped):
@@ -127,7 +128,8 @@ def store_onset_forecast(db: Db, *, years: int | None, run: str | None) -> str:
 def _read(db: Db, condition: str) -> pd.DataFrame:
     columns = ["section_id", "site_id", "surface_date", "sound_until_years", "cracked_by_years", *FEATURES]
     with connect(db) as con:
-        query = f"select {', '.join(columns)} from mart.crack_onset where {condition} order by section_id, construction_no"
+        query = f"""select {", ".join(columns)} from mart.crack_onset
+            where {condition} order by section_id, construction_no"""
         return con.execute(query).df()
 
 

@@ -96,7 +96,7 @@ def planning_query(
 def _refresh(db: Db) -> list[str]:
     with connect(db) as con:
         trained = con.execute("""
-            select target, coalesce(forecast.started_at > greatest(model.started_at, model.chosen_at, loaded), false)
+            select target, forecast.started_at > greatest(model.started_at, model.chosen_at, loaded)
             from results.chosen_run join results.run as model using (run_id, target)
             join core.measure on target = measure
             left join results.forecast_run as forecast using (target)

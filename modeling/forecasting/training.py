@@ -9,7 +9,8 @@ import pandas as pd
 from modeling import store
 from modeling.forecasting import backtest, marts
 from modeling.forecasting.backtest import BASELINE, LEVELS, MODEL, quantile
-from modeling.forecasting.fitting import MIN_PAIRS, MIN_SITES, can_calibrate, fit
+from modeling.forecasting.calibration import MIN_PAIRS, MIN_SITES, can_calibrate
+from modeling.forecasting.fitting import fit
 from modeling.forecasting.forecaster import FORMAT, Forecaster, bounds
 from modeling.forecasting.measures import ONSET, Measure, find_measure
 from modeling.forecasting.rows import METHOD, lists, summarise
@@ -84,9 +85,10 @@ def _folds(pairs: pd.DataFrame, measure: Measure, surface: str, seed: int) -> di
     folds = {validation: parts for validation in ("sites", "future") if (parts := usable(validation))}
     if "sites" not in folds:
         raise PavecastError(
-            f"Too little data to calibrate a forecast of {measure.name} on {surface}: {len(pairs)} pairs of surveys "
-            f"with no work between them, from {pairs['site_id'].nunique()} sites. With a fifth of the sites held "
-            f"out, {MIN_PAIRS} pairs from {MIN_SITES} sites must remain. `pavecast check` shows where sections are lost."
+            f"Too little data to calibrate a forecast of {measure.name} on {surface}: {len(pairs)} pairs of "
+            f"surveys with no work between them, from {pairs['site_id'].nunique()} sites. With a fifth of "
+            f"the sites held out, {MIN_PAIRS} pairs from {MIN_SITES} sites must remain. "
+            "`pavecast check` shows where sections are lost."
         )
     if "future" not in folds:
         log.warning("The surveys span too few years to validate on later years as well.")

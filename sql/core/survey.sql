@@ -16,6 +16,7 @@ with readings as (
     union all by name
     select section_id, survey_date, 'd0' as measure, round(d0_micron, 6) as value, points::integer as runs
     from core.deflection_survey
+    where survey_date is not null
 ),
 
 work_days as (

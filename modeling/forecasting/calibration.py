@@ -1,0 +1,50 @@
+"""Turning errors on held-out sites into the quantiles of a forecast."""
+
+import numpy as np
+import pandas as pd
+
+from modeling.forecasting.forecaster import GRID
+
+MIN_SITES = 10
+MIN_PAIRS = 100
+# A band of condition or horizon is calibrated by itself only with this many sites.
+CELL_SITES = 30
+KNOTS = (0.25, 1, 2, 3, 5, 7, 10)
+
+
+def can_calibrate(pairs: pd.DataFrame) -> bool:
+    return len(pairs) >= MIN_PAIRS and pairs["site_id"].nunique() >= MIN_SITES
+
+
+def knots_of(pairs: pd.DataFrame) -> list[float]:
+    """Knots up to the calibrated horizon: the longest that MIN_SITES sites reach, to the nearest year."""
+    reach = pairs.groupby("site_id")["horizon_years"].max().nlargest(MIN_SITES).min()
+    horizon = max(round(reach), 1)
+    return [*(float(knot) for knot in KNOTS if knot < horizon), float(horizon)]
+
+
+def error_quantiles(
+    pairs: pd.DataFrame, scores: np.ndarray, band: np.ndarray, bands: int, knots: list[float]
+) -> list[list[list[float]]]:
+    """[band, knot, GRID]: conformal quantiles of the scores of that band, from the knot before to the one after."""
+    years = pairs["horizon_years"].to_numpy()
+    site, section = (pd.factorize(pairs[name])[0] for name in ("site_id", "section_id"))
+    limits = [0, *knots, np.inf]
+
+    def cell(inside: np.ndarray, place: int) -> list[float]:
+        near = (years >= limits[place]) & (years <= limits[place + 2])
+        choices = (rows for rows in (inside & near, near) if len(np.unique(site[rows])) >= CELL_SITES)
+        rows = next(choices, np.ones_like(near))
+        # Pairs of one section are not independent draws, so sections set the finite-sample margin.
+        margin = 1 + 1 / len(np.unique(section[rows]))
+        found = np.quantile(scores[rows], np.clip(0.5 + (GRID - 0.5) * margin, 0, 1))
+        side = np.sign(GRID - 0.5)
+        return (side * np.maximum(side * found, 0)).round(4).tolist()
+
+    return [[cell(band == number, place) for place in range(len(knots))] for number in range(bands)]
+
+
+def widening(full: np.ndarray, bare: np.ndarray, lacks: np.ndarray) -> list[float]:
+    """How much errors grow, from `full` to each column of `bare`, when a kind of record that a row has is hidden."""
+    with_it, without = ((np.abs(errors) * ~lacks).sum(axis=0) for errors in (full[:, None], bare))
+    return np.maximum(without / np.maximum(with_it, 1e-9), 1).tolist()

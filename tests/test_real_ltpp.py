@@ -1,0 +1,48 @@
+"""Known answers from the public LTPP data."""
+
+import pytest
+
+import pavecast
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("select count(*) from core.section", 2119),
+        ("select count(*) from core.survey where measure = 'iri'", 24046),
+        ("select sum(esal) from core.traffic_year where period_known", 21_525_993_991),
+        ("select sum(annual_esal_trend) from ltpp.trf_trend", 37_854_073_766),
+        ("select esal from core.traffic_year where section_id = '01-0607' and year = 2004", 824_620),
+        ("select (select count(*) from mart.origin) - (select count(*) from core.survey)", 0),
+    ],
+)
+def test_known_values(real_db, query, expected):
+    assert pavecast.sql(query, real_db).iloc[0, 0] == expected
+
+
+def test_cracking_agrees_with_fhwa(real_db):
+    found = pavecast.sql(
+        """
+        select abs(value - hpms16_cracking_percent_ac) <= 1 as close
+        from core.survey join core.ltpp_section using (section_id)
+        join ltpp.mon_dis_ac_crack_index using (state_code, shrp_id, survey_date)
+        join ltpp.mon_dis_ac_rev using (state_code, shrp_id, survey_date)
+        where measure = 'cracking' and hpms16_cracking_percent_ac is not null
+            and wp_length_cracked is not null and survey_width is not null""",
+        real_db,
+    )
+    assert len(found) > 10_000
+    assert found["close"].mean() >= 0.985
+
+
+def test_iri_beats_last_value_and_intervals_hold(real_db, copy_of):
+    scores = pavecast.train("iri", copy_of(real_db)).set_index(["validation", "model"])
+    assert scores["mae"]["sites", "lightgbm"] < 0.85 * scores["mae"]["sites", "last_value"]
+    assert 0.88 <= scores["coverage_90"]["sites", "lightgbm"] <= 0.93
+    assert scores["coverage_90"]["future", "lightgbm"] >= 0.87
+
+
+def test_crack_onset_beats_a_curve_without_covariates(real_db, copy_of):
+    scores = pavecast.train("crack-onset", copy_of(real_db)).set_index("model")
+    assert scores["log_likelihood"]["xgboost"] > scores["log_likelihood"]["no_covariates"]
+    assert scores["concordance"]["xgboost"] > 0.6
