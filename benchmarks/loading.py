@@ -5,6 +5,7 @@ python benchmarks/loading.py agency [ROWS]      a made-up agency CSV, against Du
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,11 @@ for path in pathlib.Path(sys.argv[1]).glob("*.zip"):
         sheets = pandas.read_excel(io.BytesIO(archive.read(name)), sheet_name=None, engine=sys.argv[2])
         rows += sum(map(len, sheets.values()))
 print(rows)
+"""
+CREATE_WAREHOUSE = """
+import sys, pavecast
+with pavecast.connect(sys.argv[1], create=True):
+    pass
 """
 CREATE_TABLE = """
 import sys, duckdb
@@ -54,12 +60,14 @@ cracking = "CRACKING"
 """
 
 
-def measure(name, *arguments, fresh=None):
+def measure(name, *arguments, fresh=None, blank=None):
     """The best wall and CPU seconds of a few runs, and what the last one printed."""
     runs = []
     for _ in range(REPEATS):
         if fresh:
             fresh.unlink(missing_ok=True)
+        if blank:
+            shutil.copy(blank, fresh)
         start = time.perf_counter()
         process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE)
         printed = process.stdout.read()
@@ -78,8 +86,11 @@ def answer(db, query):
 
 
 def infopave(scratch, folder):
-    db = scratch / "ours.duckdb"
-    wall, cpu, _ = measure("pavecast load", "-m", "pavecast", "load", folder, "--db", db, fresh=db)
+    db, blank = scratch / "ours.duckdb", scratch / "blank.duckdb"
+    load = ["-m", "pavecast", "load", folder, "--db", db]
+    subprocess.run([sys.executable, "-c", CREATE_WAREHOUSE, blank], check=True)
+    measure("pavecast load, into an empty warehouse", *load, fresh=db, blank=blank)
+    wall, cpu, _ = measure("pavecast load, creating the warehouse", *load, fresh=db)
     [rows] = answer(db, "select sum(n) from (select max(rows_read) as n from meta.file group by source)")
     for engine in ("openpyxl", "calamine"):
         theirs = measure(f"pandas.read_excel, {engine}", "-c", READ_EXCEL, folder, engine)

@@ -42,7 +42,7 @@ def read(paths: Iterable[PathLike], scratch: Path, known: set[str]) -> list[Shee
     for path in (Path(path).expanduser() for path in paths):
         if not path.exists():
             raise PavecastError(f"There is no file or folder {path}.")
-        for file in _tables_in(path, str(path), scratch) if path.is_dir() else [path]:
+        for file in _tables_in(path, str(path)) if path.is_dir() else [path]:
             found.setdefault(file.resolve(), str(file))
     sheets: list[Sheet] = []
     for source in (found[file] for file in sorted(found)):
@@ -53,13 +53,13 @@ def read(paths: Iterable[PathLike], scratch: Path, known: set[str]) -> list[Shee
     return sheets
 
 
-def _tables_in(folder: Path, source: str, scratch: Path) -> Iterator[Path]:
+def _tables_in(folder: Path, source: str) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         # Lock files, hidden files and the folders that a warehouse keeps beside itself.
         if re.search(r"^(\.|~\$|__MACOSX)|\.(pending|(spill|loading)-\w+)$", path.name):
             continue
         if path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
-            yield from _tables_in(path, f"{source}/{path.name}", scratch)
+            yield from _tables_in(path, f"{source}/{path.name}")
         elif path.suffix.lower() in {*READERS, ".zip"}:
             yield path
         elif path.name != SIMULATED_MARKER:
@@ -75,7 +75,7 @@ def _sheets(
         if depth == MAX_ARCHIVE_DEPTH:
             raise PavecastError(f"{source} lies inside {depth} other archives. Unpack the outer one first.")
         folder, sheets = _unpack(path, source, scratch), []
-        for file in _tables_in(folder, source, scratch):
+        for file in _tables_in(folder, source):
             member = file.relative_to(folder)
             inside = (*place, path.name, *member.parent.parts)
             sheets += _sheets(file, f"{source}/{member}", inside, scratch, known, depth + 1)

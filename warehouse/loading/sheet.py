@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import duckdb
@@ -18,6 +18,7 @@ SAMPLE_ROWS = 1_000
 RAGGED = '"#ragged"'
 
 
+@lru_cache(10_000)
 def plain(name: str) -> str:
     """A name without its letter case and punctuation."""
     return re.sub(r"[\W_]+", "_", name).strip("_").upper()
