@@ -201,7 +201,7 @@ def test_the_latest_survey_is_rated_by_the_federal_rule(insert, rows):
 
 
 def test_refusals_say_what_to_do(db, insert):
-    with pytest.raises(PavecastError, match="is empty"):
+    with pytest.raises(PavecastError, match="holds no surveys"):
         pavecast.report()
     insert(*SURVEY, ("A", "2020-07-01", "iri", 1))
     for attempt, message in [

@@ -8,7 +8,7 @@ from pathlib import Path
 from plotly import graph_objects
 
 from modeling.report import data, network, section, studies, style, trust
-from modeling.report.blocks import Chart, Part
+from modeling.report.blocks import Chart, Heading, Part
 from modeling.report.page import page
 from modeling.report.source import Source
 from warehouse.database import Db, connect, locate
@@ -40,7 +40,7 @@ def report(out: File = "report.html", db: Db = None, *, units: System = "metric"
                 log.info("Report: %s", part.title)
                 parts.append(part)
     if not parts:
-        raise PavecastError("The warehouse is empty. Fill it with `pavecast load PATH`.")
+        raise PavecastError("The warehouse holds no surveys. Fill it with `pavecast load PATH`.")
     with replacing(path) as draft:
         text = page(parts, warehouse=locate(db).name, units=units, simulated=source.simulated)
         draft.write_text(text, "utf-8")
@@ -62,14 +62,16 @@ def figure(
         part = _PARTS[part_name](source)
     if part is None and part_name == "section" and section_id is not None:
         raise PavecastError(f"There is no surveyed section {section_id!r}. core.section lists the ids.")
-    charts = {block.name: block for block in (part.blocks if part else ()) if isinstance(block, Chart)}
+    blocks = part.blocks if part else ()
+    charts = {block.name: block for block in blocks if isinstance(block, Chart)}
     if name not in charts:
         known = (
             f"Choose from {', '.join(charts)}." if charts else "The warehouse holds nothing for that part."
         )
         raise PavecastError(f"There is no figure {name!r}. {known}")
     chart = charts[name]
-    title = style.plain(chart.title) + " (simulated data)" * source.simulated
+    subject = [block.title for block in blocks[:1] if part_name == "section" and isinstance(block, Heading)]
+    title = style.plain(": ".join([*subject, chart.title])) + " (simulated data)" * source.simulated
     heading = {"title": {"text": title, "x": 0.01, "y": 0.98, "yanchor": "top"}, "margin": {"t": 70}}
     sized = {"template": style.TEMPLATE, "height": chart.layout["height"] + 70}
     return graph_objects.Figure(chart.traces, chart.layout | heading | sized)

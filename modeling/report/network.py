@@ -50,7 +50,9 @@ def _as_surveyed(source: Source, measure: str, counts: pd.Series) -> tuple[str, 
         f"Of {counts.sum():,} sections rated {_by(source, measure)}, {counts['Poor']:,} were Poor at their "
         "latest survey."
     )
-    return summary, [Tile(f"{counts[name] / counts.sum():.0%}", f"of them {name}", name) for name in CLASSES]
+    shares = (counts / counts.sum()).rename(str.lower).to_frame().T
+    tiles = [Tile(f"{shown.iloc[0]:.0f}%", f"of them {name}", name) for name, shown in _whole(shares).items()]
+    return summary, tiles
 
 
 def _outlook(source: Source, measure: str, years: pd.DataFrame) -> tuple[str, list[Tile]]:

@@ -43,7 +43,8 @@ def chart(source: Source, rated: str, caption: str) -> Chart | None:
         traces = _land(x, y, "toself") + _points(source, rated)
         caption += " Click a section to open it."
     caption += f" {unseen:,} lie outside this view or have no coordinates." * bool(unseen)
-    bare = {"showgrid": False, "zeroline": False}
+    # With no land in sight, grid lines give the bearings.
+    bare = {"showgrid": traces[0].get("fill") is None}
     look = layout(
         axis("Longitude", "°", range=x, **bare),
         axis("Latitude", "°", range=y, scaleanchor="x", scaleratio=stretch, **bare),
