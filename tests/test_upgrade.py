@@ -129,3 +129,10 @@ def test_every_view_and_column_is_described(rows):
     undescribed = rows("""select concat_ws('.', schema_name, table_name, column_name) from duckdb_columns()
         where not internal and table_name != 'alembic_version' and coalesce(comment, '') = ''""")
     assert undescribed == []
+
+
+def test_views_publish_lower_case_names(rows):
+    # A column passed on from an LTPP table keeps its capitals, and frames are case-sensitive.
+    capitals = """select table_name, column_name from duckdb_columns()
+        where schema_name in ('core', 'mart', 'results') and column_name != lower(column_name)"""
+    assert rows(capitals) == []
