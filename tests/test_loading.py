@@ -246,7 +246,7 @@ def test_simulated_and_real_rows_stay_apart(rows):
 
 def test_a_load_that_outgrows_its_memory_limit_still_finishes(rows, monkeypatch, caplog):
     caplog.set_level("INFO", "pavecast")
-    monkeypatch.setattr("warehouse.loading.job.MEMORY_LIMIT", "8MB")
+    monkeypatch.setenv("PAVECAST_MEMORY", "8MB")
     cells = "select range as MERRA_ID, 1990 as YEAR, 1 as FREEZE_THAW from range(300000)"
     duckdb.sql(f"copy ({cells}) to 'cells.parquet'")
     pavecast.load("cells.parquet")

@@ -1,6 +1,7 @@
 """Getting a DuckDB connection to a file, whatever its name and whoever else wants it."""
 
 import glob
+import os
 import re
 import time
 import uuid
@@ -17,6 +18,8 @@ LOCK_WAIT_SECONDS = 10.0
 # The oldest client that must be able to open our files.
 STORAGE_VERSION = "v1.4.0"
 CATALOG = "pavecast"
+# DuckDB spills to disk beyond this, which keeps a whole command within 4 GB.
+MEMORY_LIMIT = "2GB"
 _HEADER_BYTES = 3 * 4096
 
 
@@ -30,6 +33,7 @@ def attach(path: Path, *, write: bool, wait: float = LOCK_WAIT_SECONDS, files: b
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
+            "memory_limit": os.environ.get("PAVECAST_MEMORY", MEMORY_LIMIT),
             "temp_directory": f"{path}.spill-{uuid.uuid4().hex[:8]}",
         }
     )

@@ -4,6 +4,7 @@
 -- the return from one bad reading is noise and stays in the data. No later survey is consulted.
 --
 --   treatment_date: Date of the work
+--   construction_no: The period: starts at 1 and rises with each piece of work
 --   inferred: True where the work was inferred from the surveys, not recorded
 with steps as (
     select
@@ -34,21 +35,38 @@ leaps as (
 recorded as (
     select section_id, treatment_date, work, coalesce(work_class, 'overlay') as work_class, thickness_mm
     from agency.treatment
+),
+
+unexplained as (
+    select leaps.*
+    from leaps
+    left join recorded
+        on
+            leaps.section_id = recorded.section_id
+            and leaps.previous_date < recorded.treatment_date
+            and leaps.survey_date >= recorded.treatment_date
+            and recorded.work_class not in ('off lane', 'sealing')
+    where recorded.section_id is null
+),
+
+treatments as (
+    select *, false as inferred from recorded
+    union all by name
+    select distinct
+        section_id,
+        previous_date + ((survey_date - previous_date + 1) // 2)::integer as treatment_date,
+        'Resurfacing, inferred' as work,
+        'overlay' as work_class,
+        true as inferred
+    from unexplained
 )
 
-select section_id, treatment_date, work, work_class, thickness_mm, false as inferred
-from recorded
-union all by name
-select distinct
-    leaps.section_id,
-    leaps.previous_date + ((leaps.survey_date - leaps.previous_date + 1) // 2)::integer as treatment_date,
-    'Resurfacing, inferred' as work,
-    'overlay' as work_class,
-    true as inferred
-from leaps
-anti join recorded
-    on
-        leaps.section_id = recorded.section_id
-        and leaps.previous_date < recorded.treatment_date
-        and leaps.survey_date >= recorded.treatment_date
-        and recorded.work_class not in ('off lane', 'sealing')
+select
+    section_id,
+    1 + dense_rank() over (partition by section_id order by treatment_date)::integer as construction_no,
+    treatment_date,
+    work,
+    work_class,
+    thickness_mm,
+    inferred
+from treatments

@@ -30,13 +30,6 @@ places as (
     select section_id, state_code, shrp_id, project_shrp_id, merra_id from core.ltpp_place
 ),
 
-merra as (
-    select section_id, year, temp_avg, freeze_index, freeze_thaw, precipitation
-    from merra_temperature
-    full join merra_precipitation using (merra_id, year)
-    inner join places using (merra_id)
-),
-
 station_temperature as (
     select state_code, shrp_id, year, mean_ann_temp_avg, freeze_index_yr, freeze_thaw_yr from ltpp.clm_vws_temp_annual
     union all
@@ -69,7 +62,12 @@ filed as (
     left join (select distinct state_code, shrp_id from station_years) as own using (state_code, shrp_id)
 ),
 
-stations as (
+sources as (
+    select section_id, year, temp_avg, freeze_index, freeze_thaw, precipitation
+    from merra_temperature
+    full join merra_precipitation using (merra_id, year)
+    inner join places using (merra_id)
+    union all by name
     select section_id, year, mean_ann_temp_avg, freeze_index_yr, freeze_thaw_yr, total_ann_precip
     from filed
     inner join station_years using (state_code, shrp_id)
@@ -78,9 +76,9 @@ stations as (
 select
     section_id,
     year as year,
-    coalesce(temp_avg, mean_ann_temp_avg) as temperature_c,
-    coalesce(precipitation, total_ann_precip) as precipitation_mm,
-    coalesce(freeze_index, freeze_index_yr) as freeze_index,
-    coalesce(freeze_thaw, freeze_thaw_yr) as freeze_thaw_days
-from merra
-full join stations using (section_id, year)
+    coalesce(max(temp_avg), max(mean_ann_temp_avg)) as temperature_c,
+    coalesce(max(precipitation), max(total_ann_precip)) as precipitation_mm,
+    coalesce(max(freeze_index), max(freeze_index_yr)) as freeze_index,
+    coalesce(max(freeze_thaw), max(freeze_thaw_yr)) as freeze_thaw_days
+from sources
+group by section_id, year

@@ -23,14 +23,6 @@ study as (
     select state_code, shrp_id, arg_max(status is null and deassign_date is null, construction_no) as monitored
     from ltpp.experiment_section
     group by all
-),
-
-agency_ids as (
-    select section_id from agency.section
-    union distinct
-    select section_id from agency.survey
-    union distinct
-    select section_id from agency.deflection
 )
 
 select
@@ -83,5 +75,5 @@ select
     construction_date,
     length_m,
     lanes
-from agency_ids
+from core.agency_section
 left join agency.section using (section_id)

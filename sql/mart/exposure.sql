@@ -7,22 +7,30 @@
 --   precipitation_mm [mm]: Yearly precipitation
 --   freeze_index [degC-days]: Freezing index
 --   freeze_thaw_days [days]: Freeze-thaw days a year
-with traffic as (
-    select section_id, year, avg(esal) over recent as esal, avg(trucks_per_day) over recent as trucks_per_day
-    from core.traffic_year
-    window recent as (partition by section_id order by year range 2 preceding)
+with records as (
+    select section_id, year, esal, trucks_per_day from core.traffic_year
+    union all by name
+    select section_id, year, temperature_c, precipitation_mm, freeze_index, freeze_thaw_days from core.climate_year
 ),
 
-climate as (
+years as (
+    select section_id, year, max(columns(* exclude (section_id, year))) from records group by section_id, year
+),
+
+means as (
     select
         section_id,
         year,
+        avg(esal) over recent as esal,
+        avg(trucks_per_day) over recent as trucks_per_day,
         avg(temperature_c) over decade as temperature_c,
         avg(precipitation_mm) over decade as precipitation_mm,
         avg(freeze_index) over decade as freeze_index,
         avg(freeze_thaw_days) over decade as freeze_thaw_days
-    from core.climate_year
-    window decade as (partition by section_id order by year range 9 preceding)
+    from years
+    window
+        recent as (partition by section_id order by year range 2 preceding),
+        decade as (partition by section_id order by year range 9 preceding)
 )
 
 select
@@ -34,6 +42,5 @@ select
     round(last_value(precipitation_mm ignore nulls) over so_far, 4) as precipitation_mm,
     round(last_value(freeze_index ignore nulls) over so_far, 4) as freeze_index,
     round(last_value(freeze_thaw_days ignore nulls) over so_far, 4) as freeze_thaw_days
-from traffic
-full join climate using (section_id, year)
+from means
 window so_far as (partition by section_id order by year)

@@ -39,8 +39,10 @@ distributions as (
         poor_edge,
         sign,
         (ahead - knots[knot_no]) / (knots[knot_no + 1] - knots[knot_no]) as share,
-        quantiles[knot_no * 15 - 14:knot_no * 15] as earlier,
-        quantiles[knot_no * 15 + 1:knot_no * 15 + 15] as later
+        list_transform(
+            range(knot_no * 15 - 14, knot_no * 15 + 1),
+            lambda n: quantiles[n] + share * (quantiles[n + 15] - quantiles[n])
+        ) as q
     from bends
     union all by name
     select
@@ -53,18 +55,15 @@ distributions as (
         t.good_edge,
         t.poor_edge,
         t.sign,
-        0 as share,
-        p.quantiles as earlier,
-        p.quantiles as later
+        p.quantiles as q
     from results.prediction as p
     inner join results.threshold as t on p.target = t.measure
     where p.validation != 'forecast' and p.quantiles is not null and p.run_id in (select run_id from results.chosen_run)
 ),
 
-quantiles as (
+placed as (
     select
-        * exclude (earlier, later),
-        list_transform(earlier, lambda x, n: x + share * (later[n] - x)) as q,
+        *,
         -- A quantile on an edge is Fair, so it falls on a side that depends on the sign.
         len(list_filter(q, lambda x: x < good_edge or x = good_edge and sign < 0)) as g,
         len(list_filter(q, lambda x: x < poor_edge or x = poor_edge and sign > 0)) as p
@@ -82,7 +81,7 @@ below_edges as (
             when p in (0, 15) then p / 15
             else at_[p] + (at_[p + 1] - at_[p]) * (poor_edge - q[p]) / (q[p + 1] - q[p])
         end as below_poor
-    from quantiles
+    from placed
     cross join (select probabilities as at_ from results.probability)
 )
 

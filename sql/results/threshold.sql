@@ -12,8 +12,8 @@ with limits as (
         measure,
         good,
         poor,
-        (getvariable('good')::map(varchar, double))[measure] as own_good,
-        (getvariable('poor')::map(varchar, double))[measure] as own_poor,
+        (getvariable('good')::map (varchar, double))[measure] as own_good,
+        (getvariable('poor')::map (varchar, double))[measure] as own_poor,
         coalesce(rating_step, 0) / 2 as rounding,
         if(falls_with_wear, -1, 1) as sign
     from core.measure

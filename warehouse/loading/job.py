@@ -28,8 +28,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("pavecast")
 
-# What does not fit spills to disk beside the warehouse.
-MEMORY_LIMIT = "2500MB"
 # Each thread needs memory of its own that cannot spill.
 MAX_THREADS = 8
 
@@ -94,13 +92,11 @@ class _Job:
     def run(self, path: Path, sheets: list[Sheet], *, new: bool) -> list[Feed]:
         try:
             try:
-                return self._attempt(path, sheets, new, f"set memory_limit = '{MEMORY_LIMIT}'")
+                return self._attempt(path, sheets, new, "")
             except duckdb.OutOfMemoryException:
                 # The index on an LTPP table's key cannot spill.
-                log.info(
-                    "This load needs more than %s of memory. Starting again without that limit.", MEMORY_LIMIT
-                )
-                return self._attempt(path, sheets, new, "")
+                log.info("This load needs more memory than the limit allows. Starting again without it.")
+                return self._attempt(path, sheets, new, "set memory_limit = '-1'")
         except (duckdb.OperationalError, duckdb.FatalException) as error:
             reason = str(error).splitlines()[0]
             raise PavecastError(f"The load stopped: {reason}. If the disk is full, make room.") from None

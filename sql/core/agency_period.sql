@@ -1,0 +1,55 @@
+-- One row per agency section and period. The first starts at construction, and each day of work starts another.
+-- A period's surface is that of its first survey, else the section's.
+--
+--   start_date: Start of the period
+--   overlay_date: Date of the latest rebuild or overlay
+--   overlay_thickness_mm [mm]: Overlays recorded so far
+--   asphalt_thickness_mm [mm]: Original asphalt plus those overlays
+with starts as (
+    select section_id, 1 as construction_no from core.agency_section
+    union all by name
+    select
+        section_id,
+        construction_no,
+        treatment_date as start_date,
+        max(if(work_class in ('rebuild', 'overlay'), treatment_date, null)) as overlay_date,
+        sum(if(work_class = 'overlay', thickness_mm, null)) as thickness_mm
+    from core.agency_treatment
+    group by all
+),
+
+periods as (
+    select
+        section_id,
+        construction_no,
+        start_date,
+        lead(start_date) over so_far as end_date,
+        max(overlay_date) over so_far as overlay_date,
+        sum(thickness_mm) over so_far as overlay_thickness_mm
+    from starts
+    window so_far as (partition by section_id order by construction_no)
+),
+
+surfaced as (
+    select p.*, arg_min(s.surface, s.survey_date) as surface
+    from periods as p
+    left join (select section_id, survey_date, surface from agency.survey where surface is not null) as s
+        on
+            p.section_id = s.section_id
+            and s.survey_date >= coalesce(p.start_date, date '0001-01-01')
+            and s.survey_date < coalesce(p.end_date, date '9999-12-31')
+    group by all
+)
+
+select
+    p.section_id,
+    p.construction_no,
+    coalesce(p.start_date, s.construction_date) as start_date,
+    coalesce(p.surface, s.surface) as surface,
+    p.overlay_date,
+    p.overlay_thickness_mm,
+    s.asphalt_thickness_mm + coalesce(p.overlay_thickness_mm, 0) as asphalt_thickness_mm,
+    s.base_thickness_mm,
+    s.structural_number
+from surfaced as p
+left join agency.section as s using (section_id)

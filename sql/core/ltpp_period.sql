@@ -1,0 +1,111 @@
+-- One row per LTPP section and construction number, with its surface and structure.
+-- A construction number that only other tables name is here too, dated by its work or its first survey.
+-- The surface comes from the layers, else the pavement family, else the last overlay, else the experiment.
+--
+--   construction_no: The period: starts at 1 and rises with each piece of work
+--   overlay_date: Date of the latest rebuild or overlay
+--   start_date: Start of the period; for LTPP's first, entry to the study
+--   surface: asphalt or concrete; null where nothing tells
+--   experiment: LTPP experiment, such as GPS-1 or SPS-5
+--   layer_count: Layers, the subgrade included
+--   asphalt_thickness_mm [mm]: Asphalt layers
+--   overlay_thickness_mm [mm]: Asphalt overlays among them
+--   concrete_thickness_mm [mm]: Concrete layers
+--   base_thickness_mm [mm]: Base and subbase layers
+--   treated_base_thickness_mm [mm]: Bound layers among them
+--   top_material_code: LTPP's material code for the top layer
+--   base_material_code: LTPP's material code for the top base layer
+--   subgrade_material_code: LTPP's material code for the subgrade: 1xx fine-grained, 2xx coarse or rock
+--   air_voids_pct [%]: Air voids of the highest tested asphalt layer
+--   vma_pct [%]: Voids in the mineral aggregate of that layer
+--   binder_pct [%]: Binder content of that layer
+--   structural_number: AASHTO structural number; none over concrete
+with ltpp_named as (
+    select state_code, shrp_id, construction_no, min(visit_date) as seen
+    from ltpp.mon_hss_profile_section group by all
+    union all
+    select state_code, shrp_id, construction_no, survey_date from ltpp.mon_t_prof_index_section
+    union all
+    select state_code, shrp_id, construction_no, survey_date from ltpp.mon_dis_ac_rev
+    union all
+    select state_code, shrp_id, construction_no, imp_date from ltpp.construction_events_exp
+    union all
+    select state_code, shrp_id, construction_no, null from ltpp.tst_l05b
+    union all
+    select state_code, shrp_id, construction_no, null from ltpp.experiment_section
+),
+
+ltpp_periods as (
+    select
+        s.section_id,
+        construction_no,
+        coalesce(any_value(e.cn_assign_date), min(seen)) as start_date,
+        any_value(e.gps_sps || 'PS-' || e.experiment_no) as experiment,
+        any_value(e.pavement_family) as family,
+        any_value(inputs.sn_value) as structural_number
+    from ltpp_named
+    inner join core.ltpp_section as s using (state_code, shrp_id)
+    left join ltpp.experiment_section as e using (state_code, shrp_id, construction_no)
+    left join ltpp.trf_esal_inputs_summary as inputs using (state_code, shrp_id, construction_no)
+    where construction_no is not null
+    group by s.section_id, construction_no
+),
+
+structure as (
+    select
+        section_id,
+        construction_no,
+        count(*)::integer as layer_count,
+        -- A seal coat or an interlayer does not make a concrete road an asphalt one.
+        arg_max(if(layer_type = 'PC', 'concrete', 'asphalt'), layer_no) filter (
+            where layer_type in ('AC', 'PC') and coalesce(role, '') not in ('seal coat', 'interlayer')
+        ) as surface,
+        coalesce(sum(thickness_mm) filter (where layer_type = 'AC'), 0) as asphalt_thickness_mm,
+        coalesce(sum(thickness_mm) filter (where layer_type = 'AC' and role = 'overlay'), 0) as overlay_thickness_mm,
+        coalesce(sum(thickness_mm) filter (where layer_type = 'PC'), 0) as concrete_thickness_mm,
+        coalesce(
+            sum(thickness_mm) filter (where layer_type in ('GB', 'GS', 'TB', 'TS') and role != 'embankment'), 0
+        ) as base_thickness_mm,
+        coalesce(sum(thickness_mm) filter (where layer_type in ('TB', 'TS')), 0) as treated_base_thickness_mm,
+        arg_max(material_code, layer_no) as top_material_code,
+        arg_max(material_code, layer_no) filter (where role = 'base') as base_material_code,
+        min(material_code) filter (where role = 'subgrade') as subgrade_material_code,
+        arg_max(air_voids_pct, layer_no) as air_voids_pct,
+        arg_max(vma_pct, layer_no) as vma_pct,
+        arg_max(binder_pct, layer_no) as binder_pct
+    from core.layer
+    group by section_id, construction_no
+),
+
+work as (
+    select
+        t.section_id,
+        t.construction_no,
+        max(t.treatment_date) filter (where t.work_class in ('rebuild', 'overlay')) as overlay_date,
+        arg_max(codes.surface_laid, t.treatment_date) as surface_laid
+    from core.ltpp_treatment as t
+    left join core.work_code as codes using (work_code)
+    group by t.section_id, t.construction_no
+)
+
+select
+    p.section_id,
+    p.construction_no as construction_no,
+    p.start_date,
+    coalesce(
+        structure.surface,
+        case when p.family like 'AC%' then 'asphalt' when p.family is not null then 'concrete' end,
+        last_value(work.surface_laid ignore nulls) over so_far,
+        case
+            when regexp_matches(p.experiment, '^(GPS-(3|4|5|9|7R)|SPS-[2467])$') then 'concrete'
+            when p.experiment != 'SPS-8' then 'asphalt'
+        end
+    ) as surface,
+    max(work.overlay_date) over so_far as overlay_date,
+    p.experiment,
+    p.structural_number,
+    structure.* exclude (section_id, construction_no, surface)
+from ltpp_periods as p
+left join structure using (section_id, construction_no)
+left join work using (section_id, construction_no)
+window so_far as (partition by p.section_id order by p.construction_no)
