@@ -4,15 +4,13 @@ python benchmarks/loading.py infopave FOLDER    InfoPave zips, against pandas.re
 python benchmarks/loading.py agency [ROWS]      a made-up agency CSV, against DuckDB's `create table as`
 """
 
-import os
-import shutil
-import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import duckdb
+from processes import cost
 
 from warehouse.quoting import literal
 
@@ -27,11 +25,6 @@ for path in pathlib.Path(sys.argv[1]).glob("*.zip"):
         sheets = pandas.read_excel(io.BytesIO(archive.read(name)), sheet_name=None, engine=sys.argv[2])
         rows += sum(map(len, sheets.values()))
 print(rows)
-"""
-CREATE_WAREHOUSE = """
-import sys, pavecast
-with pavecast.connect(sys.argv[1], create=True):
-    pass
 """
 CREATE_TABLE = """
 import sys, duckdb
@@ -60,24 +53,10 @@ cracking = "CRACKING"
 """
 
 
-def measure(name, *arguments, fresh=None, blank=None):
-    """The best wall and CPU seconds of a few runs, and what the last one printed."""
-    runs = []
-    for _ in range(REPEATS):
-        if fresh:
-            fresh.unlink(missing_ok=True)
-        if blank:
-            shutil.copy(blank, fresh)
-        start = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE)
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, f"{name} failed"
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-        runs.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak))
-    wall, cpu, peak = zip(*runs, strict=True)
-    print(f"{name}: {min(wall):.2f} s, {min(cpu):.2f} CPU s, {max(peak):.2f} GB", flush=True)
-    return min(wall), min(cpu), printed
+def measure(name, *arguments, fresh=None):
+    spent = cost(*arguments, repeats=REPEATS, before=fresh and partial(fresh.unlink, missing_ok=True))
+    print(f"{name}: {spent}", flush=True)
+    return spent
 
 
 def answer(db, query):
@@ -86,16 +65,15 @@ def answer(db, query):
 
 
 def infopave(scratch, folder):
-    db, blank = scratch / "ours.duckdb", scratch / "blank.duckdb"
-    load = ["-m", "pavecast", "load", folder, "--db", db]
-    subprocess.run([sys.executable, "-c", CREATE_WAREHOUSE, blank], check=True)
-    measure("pavecast load, into an empty warehouse", *load, fresh=db, blank=blank)
-    wall, cpu, _ = measure("pavecast load, creating the warehouse", *load, fresh=db)
+    db = scratch / "ours.duckdb"
+    ours = measure("pavecast load", "-m", "pavecast", "load", folder, "--db", db, fresh=db)
     [rows] = answer(db, "select sum(n) from (select max(rows_read) as n from meta.file group by source)")
     for engine in ("openpyxl", "calamine"):
         theirs = measure(f"pandas.read_excel, {engine}", "-c", READ_EXCEL, folder, engine)
-        assert int(theirs[2]) == rows, f"{engine} read {int(theirs[2])} rows, pavecast {rows}"
-        print(f"load is {theirs[0] / wall:.2f}x as fast as {engine} ({theirs[1] / cpu:.2f}x by CPU)")
+        assert int(theirs.printed.split()[-1]) == rows, (
+            f"{engine} read {theirs.printed} rows, pavecast {rows}"
+        )
+        print(f"load is {theirs.seconds / ours.seconds:.2f}x as fast as {engine}")
 
 
 def agency(scratch, rows=10_000_000):
@@ -105,13 +83,13 @@ def agency(scratch, rows=10_000_000):
     with duckdb.connect() as con:
         con.execute(f"copy ({SURVEYS.format(rows=int(rows))}) to {literal(csv)}")
     mapping.write_text(MAPPING)
-    wall, cpu, _ = measure(
+    spent = measure(
         "pavecast load", "-m", "pavecast", "load", csv, "--mapping", mapping, "--db", db, fresh=db
     )
     theirs = measure("create table as", "-c", CREATE_TABLE, csv, bare, fresh=bare)
     ours = answer(db, "select count(*), round(avg(value), 6) from agency.survey where measure = 'iri'")
     assert ours == answer(bare, "select count(*), round(avg(IRI) / 63.36, 6) from bare")
-    print(f"load takes {wall / theirs[0]:.2f}x as long ({cpu / theirs[1]:.2f}x by CPU)")
+    print(f"load takes {spent.seconds / theirs.seconds:.2f}x as long")
 
 
 if __name__ == "__main__":

@@ -23,9 +23,12 @@ SAMPLE_SITES = 50
 _INPUTS = ", ".join(f"{name}::float as {name}" for name in FEATURES if name != "origin_value")
 
 
-def training_pairs(db: Db, measure: str, surface: str, seed: int, max_pairs: int = MAX_PAIRS) -> pd.DataFrame:
-    """Pairs with their origin's features. A large network is cut to whole sites, and their origins thinned."""
-    sections = _sampled_sections(db, seed)
+def training_pairs(db: Db, measure: str, surface: str, seed: int, scale: float = 1) -> pd.DataFrame:
+    """Pairs with their origin's features. A large network is cut to whole sites, and their origins thinned.
+
+    `scale` multiplies both limits.
+    """
+    sections = _sampled_sections(db, seed, scale * MAX_SECTIONS)
 
     def query(batch: int) -> str:
         return f"""
@@ -39,7 +42,7 @@ def training_pairs(db: Db, measure: str, surface: str, seed: int, max_pairs: int
             drawn as (
                 select *, count(*) over () as found from candidates
                 qualify md5_number_lower(section_id || origin_date || {seed}) / 2 ^ 64
-                    < {max_pairs * batch / len(sections)} / found
+                    < {scale * MAX_PAIRS * batch / len(sections)} / found
             )
             select section_id, site_id, origin_date, target_date, horizon_years, target_value, origin_value,
                 {_INPUTS}, found
@@ -87,14 +90,14 @@ def obstacles(origins: pd.DataFrame, surface: str) -> pd.Series:
     return pd.Series(None, origins.index, dtype=object).case_when(reasons)
 
 
-def _sampled_sections(db: Db, seed: int) -> pd.Series:
+def _sampled_sections(db: Db, seed: int, most: float) -> pd.Series:
     with connect(db) as con:
         drawn = con.execute(f"""
             with sections as (select section_id, site_id from core.section),
             sites as (
                 select site_id, count(*) over () as sites from sections group by site_id
                 window so_far as (order by md5(site_id || {seed}))
-                qualify sum(count(*)) over so_far - count(*) < {MAX_SECTIONS}
+                qualify sum(count(*)) over so_far - count(*) < {most}
                     or count(*) over so_far <= {SAMPLE_SITES}
             )
             from sections join sites using (site_id) order by section_id""").df()
