@@ -9,7 +9,6 @@ from warehouse.attach import Connection
 from warehouse.database import Db, connect
 from warehouse.definitions import REFERENCE, Definition
 from warehouse.errors import PavecastError
-from warehouse.export import MEMORY_LIMIT
 from warehouse.query import sql
 from warehouse.snapshot import Snapshot
 
@@ -48,7 +47,6 @@ class Findings:
 def check(db: Db = None) -> Findings:
     """Run every check, and follow the sections into each mart. Nothing is changed."""
     with connect(db) as con:
-        con.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
         return Findings(count_offenders(con, Snapshot(con, "from core.section")), count_losses(con), db)
 
 

@@ -20,8 +20,6 @@ from warehouse.units import BY_MEASURE, System
 
 Meanings = dict[str, Meaning]
 
-# DuckDB spills to disk beyond this, which keeps the whole process within 4 GB.
-MEMORY_LIMIT = "2GB"
 SHEET_ROWS = 1_048_576
 CELL_CHARACTERS = 32_767
 _BATCH_ROWS = 122_880
@@ -58,7 +56,6 @@ def writable(file: File, db: Db = None) -> Path:
 
 
 def _write(con: Connection, query: str, reads: list[tuple[str, str]], path: Path, units: System) -> None:
-    con.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
     declared = {k: v for read in reversed(reads) for k, v in conversion.meanings(con, *read, units).items()}
     about = {"units": units, "simulated": str(is_simulated(con)).lower()}
     if len(reads) == 1:

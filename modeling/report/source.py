@@ -10,7 +10,6 @@ from modeling.report.style import pretty_unit
 from warehouse import conversion
 from warehouse.attach import Connection
 from warehouse.database import is_simulated
-from warehouse.export import MEMORY_LIMIT
 from warehouse.quoting import literal
 from warehouse.snapshot import Snapshot
 from warehouse.units import US_UNITS, System, UsUnit
@@ -26,7 +25,6 @@ class Source:
     """With a `section_id`, the snapshot holds that section alone."""
 
     def __init__(self, con: Connection, units: System, section_id: str | None = None) -> None:
-        con.execute(f"set memory_limit = '{MEMORY_LIMIT}'")
         self.con, self.units = con, units
         self.simulated = is_simulated(con) or bool(con.sql("from results.run where simulated").fetchall())
         self.measures = {row["measure"]: row for row in self.records("from core.measure")}
