@@ -1,7 +1,7 @@
 """Tuning XGBoost for the cracking study: the workbench against plain Optuna with cross_val_score.
 
 Both get 30 trials of 10 folds over the ranges of `study cracking --full` and the same cores. Both then fit
-their best settings on 80% of the rows and are tested on the rest. Plain Optuna takes a quarter of an hour.
+their best settings on 80% of the rows and are tested on the rest. Plain Optuna takes 12 CPU minutes.
 
     python benchmarks/tuning.py WAREHOUSE
 """

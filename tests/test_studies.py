@@ -110,3 +110,10 @@ def test_real_rows_span_the_ranges_that_the_papers_give(real_db):
     assert pairs["section_id"].is_unique
     assert pairs["duration_days"].between(106, 2651).all()
     assert pairs["initial_iri"].mean() == pytest.approx(1.13, abs=0.15)
+
+
+def test_the_rows_do_not_depend_on_the_number_of_threads(real_db):
+    with pavecast.connect(real_db) as con:
+        query = "set threads = {}; from mart.cracking_survey order by all"
+        one, many = (con.execute(query.format(threads)).fetchall() for threads in (1, 4))
+    assert one == many

@@ -27,6 +27,8 @@ FORESTS = ("random_forest", "extra_trees")
 BOOSTERS = ("gradient_boosting", "lightgbm", "xgboost", "catboost")
 DRAFT_TREES = 10
 DRAFT_RATE = 0.2
+# With fewer of its trees than this, a slow-learning booster's draft favours other settings than it does.
+DRAFT_SHARE = 0.15
 # Guided searches propose this many trials at a time, whatever the hardware, so that results do not vary.
 WAVE = 2
 
@@ -197,7 +199,7 @@ def _draft(learner: Learner) -> Learner:
         return learner.with_params(n_estimators=min(DRAFT_TREES, learner.params.get("n_estimators", 100)))
     if learner.name in BOOSTERS and {"n_estimators", "learning_rate"} <= learner.params.keys():
         trees, rate = learner.params["n_estimators"], learner.params["learning_rate"]
-        fewer = min(trees, math.ceil(trees * rate / DRAFT_RATE))
+        fewer = min(trees, math.ceil(trees * max(rate / DRAFT_RATE, DRAFT_SHARE)))
         return learner.with_params(n_estimators=fewer, learning_rate=trees * rate / fewer)
     return learner
 

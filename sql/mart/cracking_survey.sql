@@ -106,25 +106,28 @@ overlap as (
         spells.*,
         surveys.survey_date,
         spells.next_day - spells.first_day as spell_days,
-        -- A survey on the period's first day has no days behind it, and still gets that day's weather.
-        greatest(least(spells.next_day, surveys.survey_date) - greatest(spells.first_day, surveys.start_date), 1e-9)
-            as shared_days,
-        case when spells.next_day > surveys.previous_date then greatest(
-            least(spells.next_day, surveys.survey_date) - greatest(spells.first_day, surveys.previous_date), 1e-9
-        ) end as recent_days
+        -- A survey on the period's first day still gets that day's weather.
+        least(spells.next_day, greatest(surveys.survey_date, surveys.start_date + 1)) as shared_end,
+        shared_end - greatest(spells.first_day, surveys.start_date) as shared_days,
+        greatest(shared_end - greatest(spells.first_day, surveys.previous_date), 0) as recent_days
     from surveys
     inner join spells using (section_id)
     where spells.next_day > surveys.start_date and spells.first_day <= surveys.survey_date
 ),
 
+-- Decimals add up to the same in any order, so the number of threads cannot change a model.
 daily as (
     select
         section_id,
         survey_date,
-        weighted_avg(temperature_c, recent_days) as temperature_c,
-        weighted_avg(precipitation_mm / spell_days, shared_days) as precipitation_mm,
-        weighted_avg(freeze_thaw_days / spell_days, shared_days) as freeze_thaw_days,
-        weighted_avg(esal / spell_days, shared_days) as esal
+        sum((temperature_c * recent_days)::decimal(18, 6))
+        / nullif(sum(recent_days) filter (where temperature_c is not null), 0) as temperature_c,
+        sum((precipitation_mm * shared_days / spell_days)::decimal(18, 6))
+        / nullif(sum(shared_days) filter (where precipitation_mm is not null), 0) as precipitation_mm,
+        sum((freeze_thaw_days * shared_days / spell_days)::decimal(18, 6))
+        / nullif(sum(shared_days) filter (where freeze_thaw_days is not null), 0) as freeze_thaw_days,
+        sum((esal * shared_days / spell_days)::decimal(18, 6))
+        / nullif(sum(shared_days) filter (where esal is not null), 0) as esal
     from overlap
     group by section_id, survey_date
 )
@@ -134,14 +137,13 @@ select
     sections.site_id,
     sections.state,
     surveys.survey_date as survey_date,
-    construction_no,
+    surveys.construction_no as construction_no,
     surveys.wheel_path_cracking,
     min(if(surveys.wheel_path_cracking > 0, surveys.days / 365.25, null)) over period as crack_initiation_age,
     arg_min(surveys.wheel_path_cracking, surveys.survey_date) over period > 0 as cracked_at_first_survey,
     surveys.days / 365.25 as age_years,
     (surveys.survey_date - surveys.surface_date) / 365.25 as surface_age_years,
     surveys.layer_count,
-    -- Sums are rounded so that the order in which threads add them cannot change a model.
     round(columns(structure.* exclude (section_id, construction_no, base_code, subgrade_code)), 4),
     coalesce(materials.material, 'code ' || structure.base_code) as base_material,
     case structure.subgrade_code // 100 when 1 then 'fine-grained' when 2 then 'coarse-grained' end
