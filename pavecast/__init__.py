@@ -3,39 +3,14 @@
 Every function takes `db=`, the warehouse file, and each command calls the function of its name.
 """
 
+import re
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-# Names are imported on first use, so that a query does not wait for the ML libraries.
-_HOMES = {
-    "PavecastError": "warehouse.errors",
-    "connect": "warehouse.database",
-    "load": "warehouse.loading",
-    "draft_mapping": "warehouse.loading",
-    "check": "warehouse.checks",
-    "sql": "warehouse.query",
-    "export": "warehouse.export",
-    "simulate": "warehouse.simulator",
-    "demo": "pavecast.showcase",
-    "train": "modeling.forecasting.training",
-    "forecast": "modeling.forecasting.forecasts",
-    "explain": "modeling.forecasting.explanation",
-    "ratings": "modeling.forecasting.planning",
-    "shares": "modeling.forecasting.planning",
-    "remaining_life": "modeling.forecasting.planning",
-    "experiment": "modeling.workbench",
-    "predict": "modeling.workbench",
-    "study": "modeling.studies",
-    "audit": "modeling.audit",
-    "runs": "modeling.runs",
-    "show_run": "modeling.runs",
-    "compare_runs": "modeling.runs",
-    "choose_run": "modeling.runs",
-    "remove_runs": "modeling.runs",
-    "cluster": "modeling.parallel",
-    "report": "modeling.report",
-    "figure": "modeling.report",
-}
+# Importing on first use spares a query the wait for the ML libraries.
+_STUB = Path(__file__).with_suffix(".pyi").read_text("utf-8")
+_HOMES = {name: module for module, name in re.findall(r"^from (\S+) import (\w+)", _STUB, re.MULTILINE)}
 
 __all__ = list(_HOMES)
 

@@ -17,10 +17,12 @@ def can_calibrate(pairs: pd.DataFrame) -> bool:
 
 
 def knots_of(pairs: pd.DataFrame) -> list[float]:
-    """Knots up to the calibrated horizon: the longest that MIN_SITES sites reach, to the nearest year."""
-    reach = pairs.groupby("site_id")["horizon_years"].max().nlargest(MIN_SITES).min()
-    horizon = max(round(reach), 1)
-    return [*(float(knot) for knot in KNOTS if knot < horizon), float(horizon)]
+    """Knots from the shortest horizon that MIN_SITES sites have to the longest, which is the calibrated one."""
+    by_site = pairs.groupby("site_id")["horizon_years"]
+    shortest = by_site.min().nsmallest(MIN_SITES).max()
+    horizon = max(round(by_site.max().nlargest(MIN_SITES).min()), 1)
+    first = max([knot for knot in KNOTS if knot <= shortest + 0.25 and knot < horizon], default=KNOTS[0])
+    return [*(float(knot) for knot in KNOTS if first <= knot < horizon), float(horizon)]
 
 
 def error_quantiles(

@@ -36,6 +36,9 @@ FEATURES = [*READING, *HISTORY, *OTHER_MEASURES, *DISTRESS, *AGE, *WORK, *STRUCT
 # Records that a section may lack altogether.
 OPTIONAL = [STRUCTURE, TRAFFIC, PLACE, AGE]
 
+# These tell the year: the last two do where every section is surveyed every year.
+CALENDAR = ["origin_year", "readings", "history_years"]
+
 # These barely change within a site, so their exact values would let trees recognise it.
 FINGERPRINTS = [
     *PLACE, *TRAFFIC, "structural_number", "asphalt_thickness_mm", "overlay_thickness_mm",

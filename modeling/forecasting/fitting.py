@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modeling.forecasting import calibration
-from modeling.forecasting.features import FEATURES, FINGERPRINTS, OPTIONAL
+from modeling.forecasting.features import CALENDAR, FEATURES, FINGERPRINTS, OPTIONAL
 from modeling.forecasting.forecaster import Forecaster, lacking, spreads, with_horizon
 from modeling.forecasting.measures import Measure
 from modeling.workbench.validation import splits
@@ -35,11 +35,18 @@ SPREAD_ROUNDS = 40
 
 def fit(pairs: pd.DataFrame, measure: Measure, surface: str, seed: int) -> Forecaster:
     """`pairs` has the columns of mart.asphalt_pair."""
-    features = [name for name in FEATURES if name == "origin_value" or pairs[name].nunique() > 1]
+    twins = (measure.name, f"{measure.name}_trend")
+    features = [name for name in FEATURES if name not in twins and pairs[name].nunique() > 1] or [
+        "origin_value"
+    ]
     inputs = with_horizon(
         pairs[features].to_numpy(np.float32, na_value=np.nan), pairs["horizon_years"].to_numpy()
     )
-    disguised = _disguised(inputs, features, np.random.default_rng(seed))
+    random = np.random.default_rng(seed)
+    disguised = _disguised(inputs, features, random)
+    # Trees learn which years were hard on all roads. No forecast can know that, so the intervals must not.
+    dated = np.isin([*features, ""], CALENDAR)
+    undated = np.where(dated, inputs[random.permutation(len(inputs))], inputs)
     start = measure.wear(pairs["origin_value"])
     change = measure.wear(pairs["target_value"]) - start
     step = float(np.abs(change).mean()) or 1.0
@@ -58,13 +65,16 @@ def fit(pairs: pd.DataFrame, measure: Measure, surface: str, seed: int) -> Forec
     for train, test in folds:
         quick = settings | {"learning_rate": 2 * settings["learning_rate"]}
         trees = lgb.train(quick, changes.subset(train.tolist()), rounds // 2)
-        guess[test], some = trees.predict(inputs[test], num_threads=1), test[probed[test]]
+        guess[test], some = trees.predict(undated[test], num_threads=1), test[probed[test]]
         for place, group in enumerate(OPTIONAL if len(some) else []):
-            bare[some, place] = trees.predict(_without(inputs[some], features, group), num_threads=1)
+            bare[some, place] = trees.predict(_without(undated[some], features, group), num_threads=1)
     error = change - guess
 
     errors = lgb.Dataset(
-        with_horizon(disguised, guess), error, weight=weight / weight.mean(), params=SPREAD
+        with_horizon(_without(disguised, features, CALENDAR), guess),
+        error,
+        weight=weight / weight.mean(),
+        params=SPREAD,
     ).construct()
     scores = np.empty(len(pairs))
     for train, test in folds:

@@ -91,8 +91,8 @@ class Forecaster:
         return np.prod(np.where(lacking(origins, self.features), self.widening, 1), axis=1)
 
     def _extended(self, values: np.ndarray, median: np.ndarray) -> Curves:
-        """Trees go flat where their data ends, so the median carries on at its late rate and the band opens."""
-        late = np.searchsorted(self.knots, self.horizon / 2, side="right") - 1
+        """Trees go flat where their data ends, so the curve carries on both ways at the median's nearest rate."""
+        late = max(int(np.searchsorted(self.knots, self.horizon / 2, side="right")) - 1, 0)
         sign = self.measure.sign
         rate = sign * (median[:, -1] - median[:, late]) / (self.horizon - self.knots[late])
         rate = np.maximum(rate, self.least_rate)[:, None]
@@ -101,7 +101,9 @@ class Forecaster:
         rates = sign * np.maximum(rate + lead, 0)
         far = np.array([years for years in (15, 20, 30, MAX_YEARS) if years > self.horizon])
         beyond = values[:, -1:] + rates[:, None, :] * (far - self.horizon)[None, :, None]
-        values = np.concatenate([values[:, :1], values, self.measure.bounded(beyond)], axis=1)
+        early_rate = (median[:, 1] - median[:, 0]) / (self.knots[1] - self.knots[0])
+        at_origin = values[:, :1] - (early_rate * self.knots[0])[:, None, None]
+        values = self.measure.bounded(np.concatenate([at_origin, values, beyond], axis=1))
         return Curves(np.array([0, *self.knots, *far]), values)
 
     def to_bytes(self) -> bytes:

@@ -50,6 +50,10 @@ def train(
             len(pairs),
             pairs["site_id"].nunique(),
         )
+        if pairs["site_id"].equals(pairs["section_id"]):
+            log.warning(
+                "Every section is a site of its own, which flatters the scores. Give sections a site."
+            )
         tested = [(validation, split) for validation, parts in folds.items() for split in parts]
         everything = Split(np.arange(len(pairs)), np.arange(0))
         (forecaster, _), *outcomes = each(
