@@ -51,7 +51,7 @@ def cluster(address: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise PavecastError("A cluster needs Dask. Install it: pip install 'pavecast[cluster]'") from None
+        raise PavecastError("A cluster needs Dask. Install it: pip install 'dask[distributed]'") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -7,17 +7,23 @@ from pathlib import Path
 import pandas as pd
 
 import pavecast
-from warehouse.database import Db, connect, is_simulated, locate
+from warehouse.attach import attach
+from warehouse.database import Db, is_simulated, locate
 from warehouse.errors import PavecastError
 
 log = logging.getLogger("pavecast")
 
+SCHEMAS = ("ltpp", "agency", "extra", "meta", "core", "mart", "results")
+
 
 def demo(
-    db: Db = "pavecast-demo.duckdb", *, out: str = "pavecast-demo.html", sections: int = 400, seed: int = 0
+    db: Db = None, *, out: str = "pavecast-demo.html", sections: int = 400, seed: int = 0
 ) -> pd.DataFrame:
-    """Replace the simulated warehouse `db` with a new one, train, forecast and report. Returns the scores."""
-    path = locate(db)
+    """Replace the simulated warehouse `db` with a new one, train, forecast and report. Returns the scores.
+
+    Its default is not pavecast.duckdb, which real data could then not be loaded into.
+    """
+    path = locate(db, default="pavecast-demo.duckdb")
     if path.exists():
         _remove_simulated(path)
     log.info("Everything in this demo is simulated. Its scores say nothing about real roads.")
@@ -35,14 +41,12 @@ def demo(
 
 def _remove_simulated(path: Path) -> None:
     """Only an earlier demo is replaced. Its owner's tables would be lost with it, so those stop it too."""
-    with connect(path) as con:
-        own = con.execute("from information_schema.tables where table_schema = 'main'").fetchall()
-        empty = (
-            not con.execute("from meta.load").fetchall()
-            and not con.execute("from core.section limit 1").fetchall()
-        )
-        if own or not (empty or is_simulated(con)):
+    # Attached as it is: opening it in the usual way would upgrade it.
+    with attach(path, write=False) as con:
+        tables = con.execute("select table_schema, table_name from information_schema.tables").fetchall()
+        ours = ("meta", "load") in tables and all(schema in SCHEMAS for schema, _ in tables)
+        if not (ours and is_simulated(con)):
             raise PavecastError(
-                f"{path} holds data of yours, so the demo leaves it alone. Name another file with --db."
+                f"{path} is no earlier demo, so the demo leaves it alone. Name another file with --db."
             )
     path.unlink()

@@ -88,6 +88,21 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(cluster, db
     assert remote == local
 
 
+def test_the_commands_train_and_forecast_the_same_on_a_cluster(cluster, trained_db, copy_of):
+    copy_of(trained_db)
+    query = "select * exclude (run_id) from results.forecast where measure = 'cracking' order by all"
+    local = pavecast.sql(query)
+    for command in ("train", "forecast"):
+        subprocess.run(
+            [sys.executable, "-m", "pavecast", command, "cracking", "--scheduler", cluster[0]],
+            check=True,
+            capture_output=True,
+        )
+    with distributed.Client(cluster[0], set_as_default=False) as client:
+        assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 10
+    pd.testing.assert_frame_equal(pavecast.sql(query), local, check_exact=True)
+
+
 class Unloadable:
     """Stands for a library that the workers lack."""
 

@@ -1,5 +1,6 @@
 """Training and forecasting, on the simulated network and on small agency networks."""
 
+import pickle
 import shutil
 import subprocess
 import sys
@@ -199,3 +200,15 @@ def test_the_demo_leaves_real_data_alone(insert, db):
     with pytest.raises(PavecastError, match="leaves it alone"):
         pavecast.demo(db)
     assert db.read_bytes() == before
+
+
+def test_a_pickle_in_place_of_the_model_is_not_run(trained_db, copy_of, tmp_path):
+    class Payload:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    with pavecast.connect(copy_of(trained_db), write=True) as con:
+        con.execute("update results.model set content = ?", [pickle.dumps(Payload())])
+    with pytest.raises(PavecastError, match="damaged"):
+        pavecast.forecast("iri")
+    assert not (tmp_path / "ran").exists()

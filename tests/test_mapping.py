@@ -197,3 +197,15 @@ def test_real_basins_load_from_their_draft(real_data, rows):
     assert rows("select count(*), avg(deflection_micron) from agency.deflection where offset_cm = 53") == [
         (563, pytest.approx(1000 * given.D53_mm.mean()))
     ]
+
+
+def test_an_id_that_an_ltpp_section_has_is_refused(insert, rows, tmp_path):
+    insert("ltpp.experiment_section", "state_code, shrp_id, construction_no", (1, "1001", 1))
+    (tmp_path / "roads.csv").write_text("ID,YEAR,IRI\n01-1001,2020,1.5\n")
+    mapping = tmp_path / "roads.toml"
+    mapping.write_text(
+        'section_id = "ID"\n[survey]\nsurvey_date = "YEAR"\niri = { column = "IRI", unit = "m/km" }'
+    )
+    with pytest.raises(PavecastError, match="01-1001 names both"):
+        pavecast.load("roads.csv", mapping=mapping)
+    assert rows("from agency.survey") == []

@@ -14,9 +14,9 @@ from warehouse.errors import PavecastError
 Db = str | os.PathLike[str] | None
 
 
-def locate(db: Db = None) -> Path:
-    """The warehouse file: `db`, else PAVECAST_DB, else pavecast.duckdb."""
-    return Path(db or os.environ.get("PAVECAST_DB") or "pavecast.duckdb").expanduser()
+def locate(db: Db = None, default: str = "pavecast.duckdb") -> Path:
+    """The warehouse file: `db`, else PAVECAST_DB, else the default."""
+    return Path(db or os.environ.get("PAVECAST_DB") or default).expanduser()
 
 
 @contextmanager

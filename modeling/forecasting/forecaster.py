@@ -10,6 +10,7 @@ import pandas as pd
 
 from modeling.forecasting.features import OPTIONAL
 from modeling.forecasting.measures import Measure
+from warehouse.errors import PavecastError
 
 FORMAT = "lightgbm-forecaster-1"
 MAX_YEARS = 50
@@ -112,9 +113,12 @@ class Forecaster:
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Forecaster":
-        fields = json.loads(content)
-        trees = {name: lgb.Booster(model_str=fields[name]) for name in ("centre", "below", "above")}
-        return cls(**fields | trees | {"measure": Measure(**fields["measure"])})
+        try:
+            fields = json.loads(content)
+            trees = {name: lgb.Booster(model_str=fields[name]) for name in ("centre", "below", "above")}
+            return cls(**fields | trees | {"measure": Measure(**fields["measure"])})
+        except (ValueError, TypeError, KeyError, lgb.basic.LightGBMError):
+            raise PavecastError("The stored model is damaged. Train it again.") from None
 
 
 def bounds(level: float) -> tuple[float, float]:

@@ -184,5 +184,5 @@ def learner_of(choice: Any) -> Learner:
             f"There is no learner {choice!r}. Pass a scikit-learn regressor, or one of {', '.join(LEARNERS)}."
         )
     if not choice.installed():
-        raise PavecastError(f"{choice.name} is not installed. Add it: pip install 'pavecast[{choice.name}]'")
+        raise PavecastError(f"{choice.name} is not installed. Add it: pip install {choice.name}")
     return choice

@@ -21,7 +21,7 @@ run = click.option(
     "--sections", type=click.IntRange(100), default=400, show_default=True, help="Size of the network."
 )
 @click.option(
-    "--db", metavar="FILE", default="pavecast-demo.duckdb", show_default=True, help="The demo's warehouse."
+    "--db", metavar="FILE", help="The warehouse.  [default: PAVECAST_DB, else pavecast-demo.duckdb]"
 )
 @click.option("--out", metavar="FILE", default="pavecast-demo.html", show_default=True, help="The report.")
 @options.seed

@@ -236,3 +236,13 @@ def _check_units(feed: Feed, spelling: Spelling) -> None:
                 f"{feed.sheet.source}: in the unit that the mapping gives, {field.label} has a median of "
                 f"{stored:g} {field.column.unit}, which no road has. Correct the unit of {name}."
             )
+
+
+def refuse_ltpp_ids(con: Connection) -> None:
+    """The views join on section_id alone, so a shared one would blend two roads."""
+    query = "from core.agency_section semi join core.ltpp_section using (section_id) limit 1"
+    if shared := con.execute(query).fetchone():
+        raise PavecastError(
+            f"{shared[0]} names both an LTPP section and one of yours. Nothing was loaded. "
+            "Give yours a prefix in the mapping, or use a warehouse of their own."
+        )

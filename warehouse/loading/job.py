@@ -137,6 +137,7 @@ class _Job:
             if ours[0].target.schema == "extra":
                 extra.prepare(con, ours[0].target)
             merging.Merge(con, ours).run(rejects)
+        agency.refuse_ltpp_ids(con)
         if declared or ledger.is_news(con, feeds):
             rejects.save(ledger.record(con, feeds, simulated))
             con.commit()

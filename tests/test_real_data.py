@@ -1,4 +1,6 @@
-"""Known answers from the public LTPP data."""
+"""Known answers from public data."""
+
+from pathlib import Path
 
 import pytest
 
@@ -46,3 +48,11 @@ def test_crack_onset_beats_a_curve_without_covariates(real_db, copy_of):
     scores = pavecast.train("crack-onset", copy_of(real_db)).set_index("model")
     assert scores["log_likelihood"]["xgboost"] > scores["log_likelihood"]["no_covariates"]
     assert scores["concordance"]["xgboost"] > 0.6
+
+
+def test_minnesota_goes_from_files_to_forecasts_that_hold_in_later_years(real_data):
+    pavecast.load(real_data / "minnesota", mapping=Path(__file__).parent.parent / "examples/minnesota.toml")
+    scores = pavecast.train("iri").set_index(["validation", "model"])
+    assert scores["mae"]["future", "lightgbm"] < scores["mae"]["future", "last_value"]
+    assert scores["coverage_90"]["future", "lightgbm"] >= 0.87
+    assert pavecast.forecast("iri", years=1)["section_id"].nunique() > 13_000
