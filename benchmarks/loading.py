@@ -80,8 +80,8 @@ def agency(scratch, rows=10_000_000):
     csv, mapping, db, bare = (
         scratch / name for name in ("surveys.csv", "m.toml", "ours.duckdb", "theirs.duckdb")
     )
-    with duckdb.connect() as con:
-        con.execute(f"copy ({SURVEYS.format(rows=int(rows))}) to {literal(csv)}")
+    statement = f"copy ({SURVEYS.format(rows=int(rows))}) to {literal(csv)}"
+    cost("-c", "import sys, duckdb; duckdb.sql(sys.argv[1])", statement)
     mapping.write_text(MAPPING)
     spent = measure(
         "pavecast load", "-m", "pavecast", "load", csv, "--mapping", mapping, "--db", db, fresh=db

@@ -1,4 +1,4 @@
-"""Timing whole Python processes."""
+"""Timing whole Python processes. A child's peak memory starts from its parent's, so keep the caller small."""
 
 import os
 import subprocess

@@ -11,15 +11,13 @@ from pathlib import Path
 
 from processes import cost
 
-import pavecast
-
 HERE = Path(__file__).parent
 
 
 def main(data, *chosen):
     with tempfile.TemporaryDirectory() as scratch:
         db = Path(scratch, "ltpp.duckdb")
-        pavecast.load(Path(data, "ltpp"), db=db)
+        cost("-m", "pavecast", "load", Path(data, "ltpp"), "--db", db)
         rows = {
             "infopave": ["loading.py", "infopave", Path(data, "infopave")],
             "agency": ["loading.py", "agency"],

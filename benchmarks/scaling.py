@@ -12,8 +12,6 @@ import tempfile
 
 from processes import cost
 
-import pavecast
-
 # The command, and the same in Python.
 MAIN_PATH = {
     "train iri": "train('iri')",
@@ -35,7 +33,10 @@ OTHERS = {
 
 def main(sections, mode=None):
     agency = mode == "--agency"
-    pavecast.simulate("files", sections=int(sections), layout="agency" if agency else "ltpp")
+    cost(
+        "-c",
+        f"import pavecast; pavecast.simulate('files', {int(sections)}, layout={'agency' if agency else 'ltpp'!r})",
+    )
     load = {
         "load files/surveys.csv --mapping files/mapping.toml" if agency else "load files": "load('files')"
     }

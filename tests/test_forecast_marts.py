@@ -72,6 +72,21 @@ def test_exposure_uses_finished_years_only(road, insert, rows):
     assert rows("select esal from mart.origin where year(origin_date) = 1991") == [(200,)]
 
 
+def test_the_last_traffic_carries_on_after_its_record_stops(road, insert, rows):
+    insert(
+        "ltpp.trf_trend",
+        f"{PERIOD}, year, annual_esal_trend",
+        (1, "1001", 1, 1989, 100),
+        (1, "1001", 1, 1990, 300),
+    )
+    insert(
+        "ltpp.clm_vws_precip_annual", "state_code, shrp_id, year, total_ann_precip", (1, "1001", 1992, 700)
+    )
+    assert rows("select esal, precipitation_mm from mart.origin where year(origin_date) = 1999") == [
+        (200, 700)
+    ]
+
+
 def test_a_repair_makes_the_latest_survey_stale_and_sealing_does_not(road, insert, rows):
     cracking(insert, (1995, 10))
     insert("ltpp.construction_events_exp", f"{PERIOD}, imp_date, imp_type", (1, "1001", 3, "2001-01-01", 1))

@@ -5,19 +5,20 @@ A snapshot runs the same SQL bottom-up into temporary tables, so that memory fol
 """
 
 import re
+from collections.abc import Collection
 
 from warehouse import definitions
 from warehouse.attach import Connection
 
 
 class Snapshot:
-    """`sections` is a query with a column `section_id`.
+    """`sections` is a query with a column `section_id`. The views in `without` are taken as empty.
 
     LTPP's tables are of a bounded size and keyed otherwise, so they are read whole: filter the result too.
     """
 
-    def __init__(self, con: Connection, sections: str) -> None:
-        self._con = con
+    def __init__(self, con: Connection, sections: str, without: Collection[str] = ()) -> None:
+        self._con, self._without = con, without
         self._views = {view.name: view for view in definitions.views()}
         self._tables: dict[str, str] = {}
         con.execute(f"create or replace temp table chosen_section as select section_id from ({sections})")
@@ -37,7 +38,9 @@ class Snapshot:
             return reference[0]
         if name not in self._tables:
             kind, rows = "view", f"from {name} semi join chosen_section using (section_id)"
-            if name in self._views:
+            if name in self._without:
+                rows = f"from {name} where false"
+            elif name in self._views:
                 kind, rows = "table", self.sql(self._views[name].query)
             self._tables[name] = f"snapshot_{schema}_{bare}"
             self._con.execute(f"create or replace temp {kind} {self._tables[name]} as\n{rows}\n")

@@ -49,7 +49,7 @@ def training_pairs(db: Db, measure: str, surface: str, seed: int, scale: float =
             from drawn join mart.origin using (section_id, measure, origin_date)
             order by section_id, origin_date, target_date"""
 
-    parts = [_read(db, batch, query(len(batch))) for batch in _batches(sections)]
+    parts = [_read(db, measure, batch, query(len(batch))) for batch in _batches(sections)]
     found = sum(int(part["found"][0]) for part in parts if len(part))
     pairs = pd.concat(parts, ignore_index=True).drop(columns="found")
     if len(pairs) < found:
@@ -75,7 +75,7 @@ def latest_origins(db: Db, measure: str, sections: pd.Series | None = None) -> I
         left join (select section_id, site_id from core.section) as s using (section_id)
         left join origins using (section_id)
         order by section_id"""
-    return (_read(db, batch, query) for batch in _batches(sections))
+    return (_read(db, measure, batch, query) for batch in _batches(sections))
 
 
 def obstacles(origins: pd.DataFrame, surface: str) -> pd.Series:
@@ -111,7 +111,9 @@ def _batches(sections: pd.Series) -> list[pd.Series]:
     return [sections.iloc[places] for places in np.array_split(np.arange(len(sections)), count)]
 
 
-def _read(db: Db, sections: pd.Series, query: str) -> pd.DataFrame:
+def _read(db: Db, measure: str, sections: pd.Series, query: str) -> pd.DataFrame:
     with connect(db) as con:
         con.register("batch", pd.DataFrame({"section_id": sections.astype("str")}))
-        return con.execute(Snapshot(con, "from batch").sql(query)).df()
+        # Basins cost more than all else together, and only d0 needs them.
+        snapshot = Snapshot(con, "from batch", without=[] if measure == "d0" else ["core.deflection_survey"])
+        return con.execute(snapshot.sql(query)).df()

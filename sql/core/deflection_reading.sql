@@ -7,6 +7,7 @@
 --   drop_id: Drop at the test point; for LTPP, device, time and drop number
 with ltpp_readings as (
     select
+        printf('%02d-%s', state_code, shrp_id) as section_id,
         state_code, shrp_id, test_date, test_time, defl_unit_id, point_loc, lane_no, drop_no, drop_load,
         unnest(range(1, 10)) as sensor_no,
         unnest([
@@ -21,7 +22,7 @@ from agency.deflection
 where deflection_micron is not null
 union all
 select
-    printf('%02d-%s', state_code, shrp_id) as section_id,
+    section_id,
     test_date as survey_date,
     concat_ws(' ', lane_no, point_loc) as point,
     concat_ws(' ', defl_unit_id, test_time, drop_no) as drop_id,

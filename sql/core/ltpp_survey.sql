@@ -5,6 +5,7 @@
 --   survey_date: Date of the survey
 --   measure: A measure in core.measure
 --   value [measure]: The reading
+--   construction_no: The period: starts at 1 and rises with each piece of work
 --   runs: Runs averaged
 --   device: Code of the device that measured rutting
 --   wheel_path_gap [measure]: Difference between the two wheel paths
@@ -42,33 +43,19 @@ with readings as (
         d.construction_no
     from ltpp.mon_dis_ac_rev as d
     full join ltpp.mon_dis_ac_crack_index as fhwa using (state_code, shrp_id, survey_date)
-),
-
-days as (
-    select
-        state_code,
-        shrp_id,
-        survey_date,
-        measure,
-        -- Rounded so that the order in which threads add the runs cannot change a model.
-        round(avg(value), 6) as value,
-        round(avg(gap), 6) as wheel_path_gap,
-        max(construction_no) as construction_no,
-        count(*)::integer as runs,
-        min(device) as device
-    from readings
-    where value is not null and survey_date is not null
-    group by state_code, shrp_id, survey_date, measure
 )
 
 select
     s.section_id,
-    days.survey_date,
-    days.measure,
-    if(days.measure = 'cracking', least(days.value, 100), days.value) as value,
-    days.construction_no,
-    days.runs,
-    days.wheel_path_gap,
-    days.device
-from days
+    survey_date as survey_date,
+    measure,
+    -- Rounded so that the order in which threads add the runs cannot change a model.
+    round(avg(if(measure = 'cracking', least(readings.value, 100), readings.value)), 6) as value,
+    max(construction_no) as construction_no,
+    count(*)::integer as runs,
+    round(avg(gap), 6) as wheel_path_gap,
+    min(device) as device
+from readings
 inner join core.ltpp_section as s using (state_code, shrp_id)
+where readings.value is not null and survey_date is not null
+group by s.section_id, survey_date, measure

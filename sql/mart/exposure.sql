@@ -1,5 +1,6 @@
 -- One row per section and year: the traffic and climate known when that year began.
--- Traffic is the mean of the three years before, and climate that of the ten years before.
+-- Traffic is the mean of the three years before, and climate that of the ten years before. Where a
+-- record stops, its last mean carries on.
 --
 --   esal [ESAL]: Axle loads a year
 --   trucks_per_day [trucks/day]: Trucks a day
@@ -21,12 +22,12 @@ means as (
     select
         section_id,
         year,
-        avg(esal) over recent as esal,
-        avg(trucks_per_day) over recent as trucks_per_day,
-        avg(temperature_c) over decade as temperature_c,
-        avg(precipitation_mm) over decade as precipitation_mm,
-        avg(freeze_index) over decade as freeze_index,
-        avg(freeze_thaw_days) over decade as freeze_thaw_days
+        if(esal is null, null, avg(esal) over recent) as esal,
+        if(trucks_per_day is null, null, avg(trucks_per_day) over recent) as trucks_per_day,
+        if(temperature_c is null, null, avg(temperature_c) over decade) as temperature_c,
+        if(precipitation_mm is null, null, avg(precipitation_mm) over decade) as precipitation_mm,
+        if(freeze_index is null, null, avg(freeze_index) over decade) as freeze_index,
+        if(freeze_thaw_days is null, null, avg(freeze_thaw_days) over decade) as freeze_thaw_days
     from years
     window
         recent as (partition by section_id order by year range 2 preceding),

@@ -61,6 +61,49 @@ own as (
     window
         surface as (partition by section_id, measure, skin_date order by survey_date),
         life as (partition by section_id, measure order by survey_date)
+),
+
+-- Naming the measures lets a query for one of them skip the deflection basins.
+days as (
+    select
+        section_id,
+        survey_date,
+        skin_date,
+        max(if(measure = 'iri', value, null)) as iri,
+        max(if(measure = 'rutting', value, null)) as rutting,
+        max(if(measure = 'cracking', value, null)) as cracking,
+        max(if(measure = 'iri', trend, null)) as iri_trend,
+        max(if(measure = 'rutting', trend, null)) as rutting_trend,
+        max(if(measure = 'cracking', trend, null)) as cracking_trend
+    from own
+    where measure in ('iri', 'rutting', 'cracking')
+    group by section_id, survey_date, skin_date
+),
+
+others as (
+    select
+        section_id,
+        survey_date,
+        skin_date as others_skin_date,
+        last_value(iri ignore nulls) over this_surface as iri,
+        last_value(rutting ignore nulls) over this_surface as rutting,
+        last_value(cracking ignore nulls) over this_surface as cracking,
+        last_value(iri_trend ignore nulls) over this_surface as iri_trend,
+        last_value(rutting_trend ignore nulls) over this_surface as rutting_trend,
+        last_value(cracking_trend ignore nulls) over this_surface as cracking_trend,
+        max(days.iri) over ever as worst_iri,
+        max(days.rutting) over ever as worst_rutting,
+        max(days.cracking) over ever as worst_cracking
+    from days
+    window
+        this_surface as (partition by section_id, skin_date order by survey_date),
+        ever as (partition by section_id order by survey_date)
+),
+
+joined as (
+    select *, skin_date is not distinct from others_skin_date as same_surface
+    from own
+    asof left join others using (section_id, survey_date)
 )
 
 -- Rounded so that the order in which threads add cannot change a model.
@@ -94,16 +137,13 @@ select
     round(below_worst_ever, 5) as below_worst_ever,
     round(step_across_work, 5) as step_across_work,
     round(abs(wheel_path_gap) / (value + 0.1), 5) as wheel_path_imbalance,
-    arg_max(if(measure = 'iri', value, null), t) over this_surface as iri,
-    arg_max(if(measure = 'rutting', value, null), t) over this_surface as rutting,
-    arg_max(if(measure = 'cracking', value, null), t) over this_surface as cracking,
-    round(arg_max(if(measure = 'iri', trend, null), t) over this_surface, 5) as iri_trend,
-    round(arg_max(if(measure = 'rutting', trend, null), t) over this_surface, 5) as rutting_trend,
-    round(arg_max(if(measure = 'cracking', trend, null), t) over this_surface, 5) as cracking_trend,
-    max(if(measure = 'iri', value, null)) over ever as worst_iri,
-    max(if(measure = 'rutting', value, null)) over ever as worst_rutting,
-    max(if(measure = 'cracking', value, null)) over ever as worst_cracking
-from own
-window
-    this_surface as (partition by section_id, skin_date order by survey_date),
-    ever as (partition by section_id order by survey_date)
+    if(same_surface, iri, null) as iri,
+    if(same_surface, rutting, null) as rutting,
+    if(same_surface, cracking, null) as cracking,
+    if(same_surface, round(iri_trend, 5), null) as iri_trend,
+    if(same_surface, round(rutting_trend, 5), null) as rutting_trend,
+    if(same_surface, round(cracking_trend, 5), null) as cracking_trend,
+    worst_iri,
+    worst_rutting,
+    worst_cracking
+from joined
