@@ -46,6 +46,9 @@ def main(sections, mode=None):
             f"{command}: {cost(*python) if mode == '--python' else cost('-m', 'pavecast', *command.split())}",
             flush=True,
         )
+    query = ["-m", "pavecast", "sql", "--format", "csv"]
+    last = cost(*query, "select max(section_id) from core.section").printed.split()[-1]
+    print("one section of mart.origin:", cost(*query, f"from mart.origin where section_id = '{last}'"))
 
 
 if __name__ == "__main__":

@@ -106,12 +106,14 @@ def test_remaining_life_counts_from_the_base_date_and_names_what_governs(curve):
     assert alone.set_index("section_id")["years"]["a"] == pytest.approx(8, abs=0.01)
 
 
-def test_limits_out_of_order_are_refused(curve):
+def test_questions_without_an_answer_are_refused(curve):
     curve("a", "iri", 2.0, 0.1)
     with pytest.raises(PavecastError, match="worse than its Poor limit"):
         pavecast.shares(poor={"iri": 1.0})
     with pytest.raises(PavecastError, match="pavecast train rutting"):
         pavecast.shares(measure="rutting")
+    with pytest.raises(PavecastError, match="5 years up to 2040"):
+        pavecast.shares(base_year=2040)
 
 
 def test_ratings_read_the_same_curve_as_the_forecast(trained_db):

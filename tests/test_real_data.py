@@ -43,6 +43,16 @@ def test_iri_beats_last_value_and_intervals_hold(real_db, copy_of):
     assert 0.88 <= scores["coverage_90"]["sites", "lightgbm"] <= 0.93
     assert scores["coverage_90"]["future", "lightgbm"] >= 0.87
 
+    pavecast.forecast("iri", years=1)
+    pavecast.sql(
+        """insert into agency.survey (section_id, survey_date, measure, value)
+        select 'bare ' || section_id, origin_date, 'iri', origin_value from results.forecast""",
+        write=True,
+    )
+    rows = pavecast.forecast("iri", years=10).eval("width = upper - lower")
+    year, bare = rows.groupby("section_id").cumcount(), rows["section_id"].str.startswith("bare")
+    assert (rows[bare].groupby(year)["width"].mean() > rows[~bare].groupby(year)["width"].mean()).all()
+
 
 def test_crack_onset_beats_a_curve_without_covariates(real_db, copy_of):
     scores = pavecast.train("crack-onset", copy_of(real_db)).set_index("model")

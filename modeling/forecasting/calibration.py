@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from modeling.forecasting.forecaster import GRID
+from modeling.forecasting.forecaster import GRID, Forecaster
 
 MIN_SITES = 10
 MIN_PAIRS = 100
@@ -50,3 +50,13 @@ def widening(full: np.ndarray, bare: np.ndarray, lacks: np.ndarray) -> list[floa
     """How much errors grow, from `full` to each column of `bare`, when a kind of record that a row has is hidden."""
     with_it, without = ((np.abs(errors) * ~lacks).sum(axis=0) for errors in (full[:, None], bare))
     return np.maximum(without / np.maximum(with_it, 1e-9), 1).tolist()
+
+
+def sparse_spreads(forecaster: Forecaster, origins: pd.DataFrame) -> list[list[list[float]]]:
+    """The spreads that only a tenth of the sections in each band of condition exceed.
+
+    Trees take a section with no history and no records for a new road, the easiest kind. It may be any kind.
+    """
+    spreads, band = forecaster.read(origins)[:, :, 1:], forecaster.bands(origins)
+    bands = (spreads[band == number] for number in range(len(forecaster.edges) + 1))
+    return [np.quantile(inside if len(inside) else spreads, 0.9, axis=0).tolist() for inside in bands]

@@ -84,7 +84,7 @@ def fit(pairs: pd.DataFrame, measure: Measure, surface: str, seed: int) -> Forec
     knots, edges = calibration.knots_of(pairs), np.unique(np.quantile(start, [0.5, 0.8]))
     rate = measure.sign * (pairs["target_value"] - pairs["origin_value"]).sum() / pairs["horizon_years"].sum()
     below_trees, above_trees = _sides(errors, seed)
-    return Forecaster(
+    forecaster = Forecaster(
         measure=measure,
         surface=surface,
         features=features,
@@ -102,6 +102,8 @@ def fit(pairs: pd.DataFrame, measure: Measure, surface: str, seed: int) -> Forec
             error[probed], change[probed, None] - bare[probed], lacking(pairs[probed], features)
         ),
     )
+    forecaster.sparse_spreads = calibration.sparse_spreads(forecaster, pairs.iloc[:: len(pairs) // 600 + 1])
+    return forecaster
 
 
 def _centre_settings(pairs: pd.DataFrame, features: list[str], seed: int) -> tuple[dict[str, Any], int]:

@@ -1,7 +1,7 @@
 """A fitted forecaster: from what is known at an origin to a distribution at every later date."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
 import lightgbm as lgb
@@ -63,6 +63,8 @@ class Forecaster:
     errors: list[list[list[float]]]
     # How much each missing group of OPTIONAL records widens the spread.
     widening: list[float]
+    # [band, knot, side]: the least spreads for a section with one reading and a kind of record missing.
+    sparse_spreads: list[list[list[float]]] = field(default_factory=list)
 
     @property
     def horizon(self) -> float:
@@ -71,25 +73,32 @@ class Forecaster:
     def inputs(self, origins: pd.DataFrame, years: float | np.ndarray) -> np.ndarray:
         return with_horizon(origins[self.features].to_numpy(np.float32, na_value=np.nan), years)
 
-    def curves(self, origins: pd.DataFrame, probabilities: np.ndarray) -> Curves:
-        """Quantiles of the reading, from the origin to MAX_YEARS. None improves with time, and none cross."""
+    def read(self, origins: pd.DataFrame) -> np.ndarray:
+        """[origin, knot, 3]: the median change and the spreads below and above it, in steps."""
         inputs, read = self.inputs(origins, 0), []
         for years in self.knots:
             inputs[:, -1] = years
             change = np.asarray(self.centre.predict(inputs, num_threads=1))
-            read.append((change, *spreads(self.below, self.above, inputs, change)))
-        change, below, above = (np.stack(part, axis=1)[:, :, None] for part in zip(*read, strict=True))
+            read.append(np.column_stack([change, *spreads(self.below, self.above, inputs, change)]))
+        return np.stack(read, axis=1)
+
+    def bands(self, origins: pd.DataFrame) -> np.ndarray:
+        return np.searchsorted(self.edges, self.measure.wear(origins["origin_value"]))
+
+    def curves(self, origins: pd.DataFrame, probabilities: np.ndarray) -> Curves:
+        """Quantiles of the reading, from the origin to MAX_YEARS. None improves with time, and none cross."""
+        read, band, lacks = self.read(origins), self.bands(origins), lacking(origins, self.features)
+        sparse = lacks.any(axis=1) & (origins["readings"] == 1).to_numpy()
+        read[sparse, :, 1:] = np.maximum(read[sparse, :, 1:], np.array(self.sparse_spreads)[band[sparse]])
+        change, below, above = np.split(read, 3, axis=2)
 
         start = self.measure.wear(origins["origin_value"])
         of_wear = 1 - probabilities if self.measure.falls_with_wear else probabilities
         shapes = np.array([[np.interp(of_wear, GRID, cell) for cell in band] for band in self.errors])
-        shape = shapes[np.searchsorted(self.edges, start)] * self._widening(origins)[:, None, None]
+        shape = shapes[band] * np.prod(np.where(lacks, self.widening, 1), axis=1)[:, None, None]
         wear = start[:, None, None] + self.step * _rising(change + shape * np.where(shape < 0, below, above))
         median = self.measure.value(start[:, None] + self.step * _rising(change)[:, :, 0])
         return self._extended(self.measure.value(wear), median)
-
-    def _widening(self, origins: pd.DataFrame) -> np.ndarray:
-        return np.prod(np.where(lacking(origins, self.features), self.widening, 1), axis=1)
 
     def _extended(self, values: np.ndarray, median: np.ndarray) -> Curves:
         """Trees go flat where their data ends, so the curve carries on both ways at the median's nearest rate."""

@@ -129,6 +129,11 @@ def _describe(con: Connection, script: str, measures: list[str], overall: bool) 
         select any_value(base_date), any_value(max_gap_years),
             count(distinct section_id) filter (in_outlook), count(distinct section_id)
         from results.outlook_curve, results.outlook""").fetchall()
+    if not inside:
+        raise PavecastError(
+            f"No forecast section was last surveyed in the {gap} years up to {base}. "
+            "Choose another base, or raise --max-gap-years."
+        )
     log.info(
         "Base date %s. %d of %d forecast sections were surveyed in the %d years up to it.",
         base,

@@ -180,7 +180,10 @@ COMMANDS = [
         "List the years until each section's first measure turns Poor.\n\n"
         "\b\nExample:\n  pavecast remaining-life --base-date 2020-01-01",
         click.option(
-            "--base-date", metavar="YYYY-MM-DD", help="Count from here.  [default: the latest survey]"
+            "--base-date",
+            type=click.DateTime(["%Y-%m-%d"]),
+            metavar="YYYY-MM-DD",
+            help="Count from here.  [default: the latest survey]",
         ),
     ),
 ]
