@@ -56,7 +56,9 @@ surfaces as (
 ),
 
 surveys as (
-    select section_id, construction_no, survey_date, measure, value from core.survey
+    select section_id, construction_no, survey_date, measure, value
+    from core.survey
+    where measure in ('iri', 'rutting', 'cracking')
 ),
 
 seen as (

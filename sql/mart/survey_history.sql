@@ -101,7 +101,7 @@ others as (
 ),
 
 joined as (
-    select *, skin_date is not distinct from others_skin_date as same_surface
+    select *, coalesce(skin_date = others_skin_date, skin_date is null) as same_surface
     from own
     asof left join others using (section_id, survey_date)
 )
