@@ -82,8 +82,8 @@ def test_gaps_and_jumps(insert):
         years = ((1, "1001", year, 10) for year in (2000, 2001, 2002))
         insert(f"ltpp.CLM_VWS_{table}_ANNUAL", f"STATE_CODE, SHRP_ID, YEAR, {column}", *years)
     rows = found()
-    assert list(rows["traffic_gap"].missing_years[0]) == [2001, 2002]
-    assert list(rows["climate_gap"].missing_years[0]) == [2003]
+    gaps = rows["record_gap"].set_index("record").missing_years.map(list)
+    assert gaps.to_dict() == {"traffic": [2001, 2002], "climate": [2003]}
     assert rows["traffic_jump"].year.tolist() == [1999]
 
 
@@ -100,6 +100,20 @@ def test_every_section_is_either_usable_in_a_mart_or_lost_once(insert):
     assert pairs.kept_with_blanks["yearly traffic"] == 1
 
 
+def test_a_large_network_is_followed_by_a_sample(simulated_db, monkeypatch):
+    whole = pavecast.check(simulated_db)
+    monkeypatch.setattr("warehouse.checks.FOLLOWED_SECTIONS", 50)
+    sampled = pavecast.check(simulated_db)
+    marts = sampled.marts.groupby("mart")
+    assert set(marts.usable.first() + marts.lost.sum()) == {50}
+    assert sampled.checks.equals(whole.checks)
+
+
+def test_concrete_is_lost_for_its_surface_and_not_for_its_distress_surveys(simulated_db):
+    pairs = pavecast.check(simulated_db).marts.query("mart == 'mart.asphalt_pair' and lost > 0")
+    assert pairs.sections_without.iloc[0] == "an asphalt surface"
+
+
 def test_an_unknown_check_lists_the_known_ones():
-    with pytest.raises(pavecast.PavecastError, match="Choose from climate_gap"):
+    with pytest.raises(pavecast.PavecastError, match="Choose from inferred_work"):
         pavecast.check().rows("nonsense")

@@ -39,6 +39,24 @@ def test_an_ltpp_drop_is_scaled_and_interpolated(insert, rows):
     assert rows("select measure, round(value, 6) from core.survey") == [("d0", 800)]
 
 
+def test_a_sensor_without_a_reading_is_bridged(insert, rows):
+    place = "STATE_CODE, SHRP_ID, TEST_DATE, TEST_TIME, DEFL_UNIT_ID, POINT_LOC, LANE_NO"
+    here = (1, "0101", "2020-06-01", "0900", "U", 0, "F3")
+    insert("ltpp.MON_DEFL_LOC_INFO", f"{place}, CONFIGURATION_NO", (*here, "7"))
+    insert("ltpp.MON_DEFL_DEV_CONFIG", "CONFIGURATION_NO, PLATE_RADIUS", ("7", 100))
+    sensors = [("7", 1, 0), ("7", 2, 300), ("7", 3, 600), ("7", 4, 600), ("7", 10, 900)]
+    insert("ltpp.MON_DEFL_DEV_SENSORS", "CONFIGURATION_NO, SENSOR_NO, CENTER_OFFSET", *sensors)
+    insert(
+        "ltpp.MON_DEFL_DROP_DATA",
+        f"{place}, DROP_NO, DROP_LOAD, PEAK_DEFL_1, PEAK_DEFL_2, PEAK_DEFL_3, PEAK_DEFL_4",
+        (*here, 1, 40 / (np.pi * 0.01), 400, None, 100, 150),
+        (*here, 2, 40 / (np.pi * 0.01), None, 300, 100, 150),
+    )
+    no_middle, no_centre = rows(f"select {', '.join(BASIN)} from core.deflection_basin order by drop_id")
+    assert no_middle == pytest.approx((400, 300, 250, 175, 100, None))
+    assert no_centre == pytest.approx((None, None, 300, 200, 100, None))
+
+
 def test_a_basin_is_never_extrapolated(insert, rows):
     insert("agency.deflection", SENSOR, *drop([400, 100], offsets=[0, 60]))
     assert rows("select d45_micron, d60_micron, d90_micron, area_cm from core.deflection_basin") == [

@@ -5,43 +5,56 @@ A snapshot runs the same SQL bottom-up into temporary tables, so that memory fol
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection
+from functools import partial
 
 from warehouse import definitions
 from warehouse.attach import Connection
+
+# These make section_id out of LTPP's keys, and a site depends on other sections. They are read as stored, then
+# filtered, and the filter reaches every view that joins them.
+_ROOTS = ("core.ltpp_section", "core.ltpp_site", "core.deflection_drop")
 
 
 class Snapshot:
     """`sections` is a query with a column `section_id`. The views in `without` are taken as empty.
 
-    LTPP's tables are of a bounded size and keyed otherwise, so they are read whole: filter the result too.
+    A connection holds one snapshot at a time: a new one replaces the tables of the last.
     """
 
     def __init__(self, con: Connection, sections: str, without: Collection[str] = ()) -> None:
         self._con, self._without = con, without
         self._views = {view.name: view for view in definitions.views()}
-        self._tables: dict[str, str] = {}
+        self._readers = Counter(name for view in self._views.values() for name in view.reads)
+        self._kept: dict[str, str] = {}
         con.execute(f"create or replace temp table chosen_section as select section_id from ({sections})")
         query = (
             "select schema_name || '.' || table_name from duckdb_columns() where column_name = 'section_id'"
         )
-        self._by_section = {name for (name,) in con.execute(query).fetchall()}
+        self.by_section = {name for (name,) in con.execute(query).fetchall()}
 
-    def sql(self, query: str) -> str:
-        """The query, reading the snapshot. It can join `chosen_section`."""
-        return definitions.REFERENCE.sub(self._replace, query)
+    def sql(self, query: str, keep: bool = True) -> str:
+        """The query, reading the snapshot. It can join `chosen_section`. `keep` stores the views it names."""
+        return definitions.REFERENCE.sub(partial(self._replace, keep=keep), query)
 
-    def _replace(self, reference: re.Match[str]) -> str:
+    def _replace(self, reference: re.Match[str], keep: bool) -> str:
         keyword, space, schema, bare = reference.groups()
         name = f"{schema}.{bare}"
-        if name not in self._by_section:
+        if name not in self.by_section:
             return reference[0]
-        if name not in self._tables:
-            kind, rows = "view", f"from {name} semi join chosen_section using (section_id)"
-            if name in self._without:
-                rows = f"from {name} where false"
-            elif name in self._views:
-                kind, rows = "table", self.sql(self._views[name].query)
-            self._tables[name] = f"snapshot_{schema}_{bare}"
-            self._con.execute(f"create or replace temp {kind} {self._tables[name]} as\n{rows}\n")
-        return f"{keyword}{space}{self._tables[name]}"
+        if name not in self._kept:
+            rows = self._rows(name)
+            # A step that only one view reads, such as the millions of deflection drops, streams into it.
+            if name not in self._views or not (keep or self._readers[name] > 1):
+                return f"{keyword}{space}(\n{rows}\n)"
+            self._kept[name] = f"snapshot_{schema}_{bare}"
+            self._con.execute(f"create or replace temp table {self._kept[name]} as\n{rows}\n")
+        return f"{keyword}{space}{self._kept[name]}"
+
+    def _rows(self, name: str) -> str:
+        if name in self._without:
+            return f"from {name} where false"
+        if name not in self._views or name in _ROOTS:
+            return f"from {name} semi join chosen_section using (section_id)"
+        return self.sql(self._views[name].query, keep=False)

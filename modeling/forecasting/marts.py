@@ -36,7 +36,6 @@ def training_pairs(db: Db, measure: str, surface: str, seed: int, scale: float =
                 select pair.* from mart.pair as pair
                 semi join (from mart.origin where surface = {literal(surface)})
                     using (section_id, measure, origin_date)
-                semi join chosen_section using (section_id)
                 where measure = {literal(measure)}
             ),
             drawn as (

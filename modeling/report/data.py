@@ -6,6 +6,7 @@ from modeling.report import style
 from modeling.report.blocks import Block, Chart, Part, Table, Tile, Tiles
 from modeling.report.source import Source
 from warehouse import checks
+from warehouse.losses import count_losses
 
 MAX_FILES = 200
 # Building every mart is the slowest step of a report, so it takes a smaller sample than `check` does.
@@ -69,7 +70,7 @@ def _marts(source: Source) -> Table:
         counted = zip(rows[column], rows["sections_without"], strict=True)
         return "; ".join(f"{count:,} without {lack}" for count, lack in counted if count)
 
-    losses = checks.count_losses(source.con, FOLLOWED_SECTIONS)
+    losses = count_losses(source.con, source.snapshot, FOLLOWED_SECTIONS)
     found = [
         (mart, usable, listed(rows, "lost"), listed(rows, "kept_with_blanks"))
         for (mart, usable), rows in losses.groupby(["mart", "usable"])

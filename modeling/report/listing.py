@@ -36,8 +36,7 @@ _SECTIONS = """
         coalesce(rating, 'Not rated') as rating, rated_date, poor_measures, excess
     from core.section
     left join readings using (section_id)
-    left join ratings using (section_id)
-    semi join chosen_section using (section_id)"""
+    left join ratings using (section_id)"""
 
 
 def headline(source: Source) -> str | None:

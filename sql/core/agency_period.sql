@@ -45,6 +45,7 @@ select
     p.section_id,
     p.construction_no,
     coalesce(p.start_date, s.construction_date) as start_date,
+    s.construction_date,
     coalesce(p.surface, s.surface) as surface,
     p.overlay_date,
     p.overlay_thickness_mm,

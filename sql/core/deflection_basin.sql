@@ -1,6 +1,6 @@
 -- One row per drop: its basin scaled in proportion to a 40 kN load, and interpolated in straight lines to
 -- the standard offsets. An offset with no sensor on both sides is null, and so is every deflection of a drop
--- with no load. Sensors behind the plate are left out. There is no correction for temperature.
+-- with no load. There is no correction for temperature.
 --
 --   d0_micron [micron]: Deflection under the plate's centre at 40 kN
 --   d20_micron [micron]: Deflection 20 cm from the centre at 40 kN
@@ -13,34 +13,34 @@
 --   bdi_micron [micron]: Base damage index, D30 - D60
 --   bci_micron [micron]: Base curvature index, D60 - D90
 --   area_cm [cm]: AREA: the basin's cross-section out to 90 cm, divided by D0
-with spans as (
+with drops as (
     select
-        section_id, survey_date, point, drop_id, load_kn, temperature_c,
-        offset_cm as near,
-        lead(offset_cm) over outward as far,
-        deflection_micron * 40 / nullif(load_kn, 0) as depth,
-        lead(deflection_micron) over outward - deflection_micron as rise,
-        coalesce(rise * 40 / nullif(load_kn, 0) / nullif(far - near, 0), 0) as slope
-    from core.deflection_reading
-    where offset_cm >= 0 or offset_cm is null
-    window outward as (partition by section_id, survey_date, point, drop_id order by offset_cm, deflection_micron desc)
+        *,
+        offsets_cm as x,
+        deflections_micron as d,
+        40 / nullif(load_kn, 0) as scale,
+        list_transform(range(1, len(x)), lambda n: (d[n + 1] - d[n]) / (x[n + 1] - x[n])) as slopes,
+        -- The last sensor that is no further out than each standard offset.
+        len(list_filter(x, lambda cm: cm <= 20)) as n20,
+        len(list_filter(x, lambda cm: cm <= 30)) as n30,
+        len(list_filter(x, lambda cm: cm <= 45)) as n45,
+        len(list_filter(x, lambda cm: cm <= 60)) as n60,
+        len(list_filter(x, lambda cm: cm <= 90)) as n90
+    from core.deflection_drop
 )
 
 select
-    section_id, survey_date, point, drop_id,
-    max(load_kn) as load_kn,
-    max(temperature_c) as temperature_c,
-    avg(depth) filter (where near = 0) as d0_micron,
-    avg(depth + slope * (20 - near)) filter (where near = 20 or (near < 20 and far > 20)) as d20_micron,
-    avg(depth + slope * (30 - near)) filter (where near = 30 or (near < 30 and far > 30)) as d30_micron,
-    avg(depth + slope * (45 - near)) filter (where near = 45 or (near < 45 and far > 45)) as d45_micron,
-    avg(depth + slope * (60 - near)) filter (where near = 60 or (near < 60 and far > 60)) as d60_micron,
-    avg(depth + slope * (90 - near)) filter (where near = 90 or (near < 90 and far > 90)) as d90_micron,
-    coalesce(bool_or(far > near and rise >= 0), false) as not_decreasing,
+    section_id, survey_date, point, drop_id, load_kn, temperature_c,
+    if(x[1] = 0, scale * d[1], null) as d0_micron,
+    scale * (d[n20] + if(x[n20] = 20, 0, slopes[n20] * (20 - x[n20]))) as d20_micron,
+    scale * (d[n30] + if(x[n30] = 30, 0, slopes[n30] * (30 - x[n30]))) as d30_micron,
+    scale * (d[n45] + if(x[n45] = 45, 0, slopes[n45] * (45 - x[n45]))) as d45_micron,
+    scale * (d[n60] + if(x[n60] = 60, 0, slopes[n60] * (60 - x[n60]))) as d60_micron,
+    scale * (d[n90] + if(x[n90] = 90, 0, slopes[n90] * (90 - x[n90]))) as d90_micron,
+    coalesce(list_max(slopes) >= 0, false) as not_decreasing,
     d0_micron - d30_micron as sci_micron,
     d30_micron - d60_micron as bdi_micron,
     d60_micron - d90_micron as bci_micron,
     10 + (15 * d20_micron + 12.5 * d30_micron + 15 * d45_micron + 22.5 * d60_micron + 15 * d90_micron)
     / nullif(d0_micron, 0) as area_cm
-from spans
-group by section_id, survey_date, point, drop_id
+from drops

@@ -40,11 +40,12 @@ ltpp_periods as (
         s.section_id,
         construction_no,
         coalesce(any_value(e.cn_assign_date), min(seen)) as start_date,
+        any_value(s.construction_date) as construction_date,
         any_value(e.gps_sps || 'PS-' || e.experiment_no) as experiment,
         any_value(e.pavement_family) as family,
         any_value(inputs.sn_value) as structural_number
     from ltpp_named
-    inner join core.ltpp_section as s using (state_code, shrp_id)
+    inner join core.ltpp_place as s using (state_code, shrp_id)
     left join ltpp.experiment_section as e using (state_code, shrp_id, construction_no)
     left join ltpp.trf_esal_inputs_summary as inputs using (state_code, shrp_id, construction_no)
     where construction_no is not null
@@ -92,6 +93,7 @@ select
     p.section_id,
     p.construction_no as construction_no,
     p.start_date,
+    p.construction_date,
     coalesce(
         structure.surface,
         case when p.family like 'AC%' then 'asphalt' when p.family is not null then 'concrete' end,

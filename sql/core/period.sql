@@ -35,4 +35,3 @@ select
     binder_pct,
     structural_number
 from periods
-left join (select section_id, construction_date from core.section) using (section_id)

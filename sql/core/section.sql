@@ -3,7 +3,6 @@
 --
 --   source: ltpp or agency
 --   functional_class: Functional class of the road
---   construction_date: Completion of the original pavement
 --   length_m [m]: Length; an LTPP section without a recorded one has the standard 152.4 m
 --   lanes: Lanes that the section stands for; an LTPP section is one lane
 --   monitored: Whether LTPP still studies the section; null where that is unknown
@@ -49,21 +48,18 @@ select
         when 17 then 'Urban collector'
         when 19 then 'Urban local'
     end as functional_class,
-    coalesce(age.construction_date, project_age.construction_date) as construction_date,
+    p.construction_date,
     coalesce(geometry.section_length, 152.4) as length_m,
     1::double as lanes,
     study.monitored
-from core.ltpp_place as p
+from core.ltpp_site as p
 left join core.state as states using (state_code)
 left join class using (state_code, shrp_id)
 left join class_for_traffic using (state_code, shrp_id)
 left join study using (state_code, shrp_id)
-left join ltpp.project_hist_age_exp as age using (state_code, shrp_id)
 left join ltpp.section_general_exp as geometry using (state_code, shrp_id)
 left join class as project_class
     on p.state_code = project_class.state_code and p.project_shrp_id = project_class.shrp_id
-left join ltpp.project_hist_age_exp as project_age
-    on p.state_code = project_age.state_code and p.project_shrp_id = project_age.shrp_id
 union all by name
 select
     section_id,
