@@ -14,6 +14,8 @@ from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
 from warehouse.quoting import identifier
 
+BASELINES = ("mean", "last_value")
+
 _COMPARISON = """
 with by_site as (
     select

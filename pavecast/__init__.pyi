@@ -15,8 +15,8 @@ from modeling.runs import remove_runs as remove_runs
 from modeling.runs import runs as runs
 from modeling.runs import show_run as show_run
 from modeling.studies import study as study
-from modeling.workbench import experiment as experiment
-from modeling.workbench import predict as predict
+from modeling.workbench.experiments import experiment as experiment
+from modeling.workbench.stored import predict as predict
 from pavecast.showcase import demo as demo
 from warehouse.checks import check as check
 from warehouse.database import connect as connect

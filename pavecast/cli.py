@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from pavecast.commands import family_studies, forecasts, loading, queries, research
+from pavecast.commands import experiments, forecasts, loading, planning, queries, runs, studies
 from warehouse.errors import PavecastError
 
 
@@ -24,7 +24,7 @@ def pavecast(db: str | None) -> None:
         os.environ["PAVECAST_DB"] = db
 
 
-for module in (loading, queries, forecasts, research, family_studies):
+for module in (loading, queries, forecasts, planning, experiments, studies, runs):
     for command in module.COMMANDS:
         pavecast.add_command(command)
 

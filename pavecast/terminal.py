@@ -18,6 +18,8 @@ from warehouse.units import System
 if TYPE_CHECKING:
     import pandas as pd
 
+    from modeling.runs import Outcome
+
 log = logging.getLogger("pavecast")
 
 TABLE_ROWS = 1000
@@ -32,6 +34,16 @@ def show(rows: "pd.DataFrame | Relation | None", format: str = "table") -> None:
         rows = _relation(rows)
     sys.stdout.writelines({"table": _table, "csv": text.csv, "json": text.json}[format](rows))
     sys.stdout.flush()
+
+
+def show_tables(outcome: "Outcome", format: str) -> None:
+    """People get every table under its title. CSV and JSON hold one table, so programs get the first."""
+    if format != "table":
+        show(next(iter(outcome.tables.values()), None), format)
+        return
+    for title, table in outcome.tables.items():
+        print(f"\n{title}{' (simulated data)' if outcome.simulated else ''}\n")
+        show(table)
 
 
 def deliver(

@@ -11,7 +11,7 @@ import pavecast
 from modeling.curves.design import FAMILY
 from modeling.curves.scurve import COLUMNS
 from pavecast import PavecastError
-from pavecast.commands import family_studies
+from pavecast.commands import runs
 
 SECTION = "STATE_CODE, SHRP_ID"
 
@@ -165,7 +165,7 @@ def test_an_audit_by_hand(insert):
         ["IH, unknown, unknown traffic, unknown, after preventive", 1, 1, 1],
     ]
     assert tables["by size"]["mean_rmse"].tolist() == [1, 50**0.5]
-    printed = CliRunner().invoke(family_studies.audit, ["iri", "--by", "age", "--format", "json"]).stdout
+    printed = CliRunner().invoke(runs.audit, ["iri", "--by", "age", "--format", "json"]).stdout
     assert [(row["age_years"], row["rows"], row["bias"]) for row in json.loads(printed)] == [
         (2, 2, 4.5),
         (5, 1, -6),

@@ -103,9 +103,9 @@ def _fit_and_predict(
     pairs: pd.DataFrame, measure: Measure, surface: str, seed: int, split: Split
 ) -> tuple[Forecaster, np.ndarray]:
     forecaster = fit(pairs.iloc[split.train], measure, surface, seed)
-    return forecaster, backtest.predict_pairs(forecaster, pairs.iloc[split.test]) if len(
-        split.test
-    ) else np.empty(0)
+    if not len(split.test):
+        return forecaster, np.empty(0)
+    return forecaster, backtest.predict_pairs(forecaster, pairs.iloc[split.test])
 
 
 def _store_backtest(

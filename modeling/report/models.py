@@ -12,8 +12,8 @@ from modeling.report import style
 from modeling.report.blocks import Chart, Plotly
 from modeling.report.source import Source
 from modeling.report.style import BLUE, GREY, INK, ORANGE, axis, layout, plain
+from modeling.runs import BASELINES
 
-BASELINES = ("mean", "last_value")
 VALIDATIONS = {"sites": "Unseen sites", "future": "Unseen sites, later years", "sections": "Unseen sections",
                "rows": "Random rows"}  # fmt: skip
 _LEARNERS = {"lightgbm": "LightGBM", "xgboost": "XGBoost", "catboost": "CatBoost", "adaboost": "AdaBoost",

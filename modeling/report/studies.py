@@ -10,6 +10,7 @@ from modeling.report.blocks import Block, Chart, Heading, Notes, Part, Table, Ti
 from modeling.report.models import Target, model_name
 from modeling.report.source import Source
 from modeling.report.style import axis
+from modeling.runs import BASELINES
 from warehouse.units import US_UNITS
 
 _SIDES = {"sites": "unseen sites", "rows": "random rows", "paper": "published"}
@@ -107,7 +108,7 @@ def _against_paper(found: Target, rows: pd.DataFrame) -> Iterator[Block]:
         ]
         if pd.notna(published := rows["r2_paper"].max()):
             tiles.append(Tile(f"{published:.2f}", "Best R² published"))
-        baseline = found.scores[found.scores["model"].isin(models.BASELINES)].iloc[0]
+        baseline = found.scores[found.scores["model"].isin(BASELINES)].iloc[0]
         tiles.append(Tile(f"{baseline['r2']:.2f}", f"R² of the baseline: {model_name(baseline['model'])}"))
         yield Tiles(tiles)
     scored = {"r2": "R²", "mae": style.with_unit("MAE", found.unit)}

@@ -129,7 +129,7 @@ def run(
             bench.add("finding", segments, topic="test segment")
             if not basins:
                 note = "With no yearly basins, only IRI history was used, and scenario 1 stands for 1 to 3."
-                bench.add("finding", pd.DataFrame({"note": [note]}), topic="note")
+                bench.note(note)
     views = ["deflection_iri", "deflection_d0", "deflection_scaling", "note"]
     return outcome(db, recorder.run_id, [f"results.{view}" for view in views])
 

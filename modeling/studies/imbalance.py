@@ -75,7 +75,7 @@ def run(
         _add(bench, "coefficient", _coefficients(models[PLAIN].estimator))
         _add(bench, "family curve", _family_curves(models[best].estimator, bench.rows).assign(detail=best))
         verdicts = _verdicts(scores, best, models[PLAIN].estimator, bench.rows)
-        bench.add("finding", pd.DataFrame({"note": verdicts}), topic="note")
+        bench.note(*verdicts)
     found = outcome(db, recorder.run_id, ["results.imbalance_remedy", "results.note"])
     audit = {f"families: {title}": table for title, table in summaries(audited["family"]).items()}
     return replace(found, tables=found.tables | audit)

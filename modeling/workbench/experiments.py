@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from modeling.runs import Outcome, show_run
+from modeling.runs import BASELINES, Outcome, show_run
 from modeling.store import record
 from modeling.workbench import dataset
 from modeling.workbench.bench import Bench
@@ -18,8 +18,6 @@ from modeling.workbench.learners import learner_of
 from modeling.workbench.tuning import Search
 from warehouse.database import Db
 from warehouse.errors import PavecastError
-
-BASELINES = ("mean", "last_value")
 
 
 def experiment(

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from modeling.workbench.learners import NATIVE
 from modeling.workbench.models import Model, inputs_of
 
-BOOSTERS = ("lightgbm", "xgboost", "catboost")
 TREES = ("decision_tree", "random_forest", "extra_trees", "gradient_boosting")
 BACKGROUND_ROWS = 20
 
@@ -48,7 +48,7 @@ def impurity(model: Model) -> pd.Series:
 
 def sample_size(model: Model) -> int:
     """How many rows to explain. A deep forest can take a second a row, and so can a neighbour search."""
-    quick = (*BOOSTERS, "linear", "mlp", "decision_tree", "gradient_boosting", "scurve")
+    quick = (*NATIVE, "linear", "mlp", "decision_tree", "gradient_boosting", "scurve")
     return 500 if model.learner.name in quick else 50
 
 

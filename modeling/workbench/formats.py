@@ -12,7 +12,6 @@ from sklearn.tree._tree import Tree
 
 from modeling.workbench.learners import LEARNERS
 
-NATIVE = ("lightgbm", "xgboost", "catboost")
 ALLOWED = frozenset(
     """AdaBoostRegressor BayesianRidge DecisionTreeRegressor DummyRegressor ElasticNet ExtraTreeRegressor
     ExtraTreesRegressor GradientBoostingRegressor HuberRegressor KNeighborsRegressor Lasso LinearRegression

@@ -19,6 +19,8 @@ Space = Mapping[str, BaseDistribution]
 # Each step includes those before it. A `frame` learner takes the columns as they are.
 Inputs = Literal["frame", "encoded", "imputed", "scaled"]
 
+# The boosters with libraries, file formats and SHAP values of their own.
+NATIVE = ("lightgbm", "xgboost", "catboost")
 # Our tasks run side by side, so each keeps to one thread, and none prints or writes files.
 QUIET: dict[str, Params] = {
     "lightgbm": {"n_jobs": 1, "verbose": -1, "subsample_freq": 1, "force_col_wise": True},

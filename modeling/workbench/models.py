@@ -30,7 +30,7 @@ class Encoder:
     def learn(cls, rows: pd.DataFrame, features: Sequence[str], inputs: Inputs) -> "Encoder":
         names = list(features)
         categories = {
-            name: sorted(_text(rows[name]).value_counts().index[:MAX_CATEGORIES])
+            name: sorted(rows[name].astype("str").value_counts().index[:MAX_CATEGORIES])
             for name in names
             if not pd.api.types.is_numeric_dtype(rows[name])
         }
@@ -57,7 +57,7 @@ class Encoder:
             if name in self.categories:
                 known = self.categories[name]
                 blocks.append(
-                    pd.Index(known).get_indexer(_text(rows[name]))[:, None] == np.arange(len(known))
+                    pd.Index(known).get_indexer(rows[name].astype("str"))[:, None] == np.arange(len(known))
                 )
             else:
                 blocks.append(rows[name].to_numpy(dtype=float, na_value=np.nan)[:, None])
@@ -120,7 +120,3 @@ def fit_inputs(
 
 def inputs_of(learner: Learner, encoder: Encoder, rows: pd.DataFrame) -> Any:
     return rows[encoder.features] if learner.inputs == "frame" else encoder.apply(rows)
-
-
-def _text(column: pd.Series) -> pd.Series:
-    return column.astype("str")

@@ -19,7 +19,7 @@ from modeling.runs import find_run
 from modeling.store import Recorder
 from modeling.workbench import formats
 from modeling.workbench.dataset import read, require
-from modeling.workbench.learners import LEARNERS, QUIET, Learner, learner_of
+from modeling.workbench.learners import LEARNERS, NATIVE, Learner, learner_of
 from modeling.workbench.models import Encoder, Model, fit
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
@@ -121,12 +121,12 @@ def _open(bundle: zipfile.ZipFile, rows: bytes, title: str) -> Model:
 
 
 def _form(recipe: dict[str, Any], encoder: Encoder) -> tuple[str, int]:
-    return recipe["learner"] if recipe["learner"] in formats.NATIVE else "skops", len(encoder.owners)
+    return recipe["learner"] if recipe["learner"] in NATIVE else "skops", len(encoder.owners)
 
 
 def _is_harmless(learner: Learner) -> bool:
     """A booster's text settings can name files and hosts, so a stranger's recipe may hold only numbers."""
-    return learner.name not in QUIET or all(
+    return learner.name not in NATIVE or all(
         name.isidentifier() and isinstance(value, int | float) for name, value in learner.params.items()
     )
 

@@ -16,7 +16,7 @@ import optuna
 import pandas as pd
 
 from modeling.parallel import each
-from modeling.workbench.learners import Learner, Params
+from modeling.workbench.learners import NATIVE, Learner, Params
 from modeling.workbench.models import WEIGHT, Encoder, fit_inputs, inputs_of
 from modeling.workbench.samplers import GaussianProcessSampler, grid
 from modeling.workbench.validation import splits
@@ -24,7 +24,7 @@ from warehouse.errors import PavecastError
 
 SEARCHES = ("random", "grid", "narrow_grid", "bayesian", "tpe")
 FORESTS = ("random_forest", "extra_trees")
-BOOSTERS = ("gradient_boosting", "lightgbm", "xgboost", "catboost")
+BOOSTERS = ("gradient_boosting", *NATIVE)
 DRAFT_TREES = 10
 DRAFT_RATE = 0.2
 # With fewer of its trees than this, a slow-learning booster's draft favours other settings than it does.

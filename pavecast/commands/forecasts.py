@@ -1,6 +1,5 @@
-"""Commands that train forecasters and put their forecasts to use."""
+"""Commands that train forecasters, forecast with them and explain them."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -8,9 +7,6 @@ import click
 import pavecast
 from pavecast.commands import options
 
-out = click.option(
-    "--out", metavar="FILE", help="Write to a .csv, .parquet or .xlsx file instead of printing."
-)
 run = click.option(
     "--run", metavar="RUN", help="Id or name of the training run.  [default: the chosen, else newest]"
 )
@@ -77,7 +73,7 @@ def train(scheduler: str | None, format: str, **given: Any) -> None:
     "--level", default=0.9, show_default=True, help="Share of readings that the interval should cover."
 )
 @run
-@out
+@options.out
 @options.units
 @options.output_format
 @options.scheduler
@@ -121,69 +117,4 @@ def explain(format: str, **given: Any) -> None:
     show(pavecast.explain(**given), format)
 
 
-def _limits(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
-    try:
-        return {measure.lower(): float(limit) for measure, limit in (text.split("=") for text in given)}
-    except ValueError:
-        raise click.BadParameter("Write it as MEASURE=NUMBER, such as iri=3.0.") from None
-
-
-def _planning(name: str, question: str, help: str, *own: Callable[..., Any]) -> click.Command:
-    def answer(out: str | None, format: str, units: Any, db: str | None, **given: Any) -> None:
-        from modeling.forecasting.planning import planning_query
-        from pavecast.terminal import deliver
-
-        deliver(planning_query(question, db, units=units, **given), db, out=out, format=format, units=units)
-
-    limit = {"metavar": "MEASURE=LIMIT", "multiple": True, "callback": _limits}
-    shared = [
-        click.option("--measure", help="Only this measure.  [default: all that are trained]"),
-        click.option("--max-gap-years", type=click.IntRange(0, 49), help="Leave out older surveys.  [default: 5]"),
-        click.option("--good", help="Your own limit of Good, in --units.", **limit),  # type: ignore[arg-type]
-        click.option("--poor", help="Your own limit of Poor, in --units.", **limit),  # type: ignore[arg-type]
-        out, options.units, options.output_format, options.db,
-    ]  # fmt: skip
-    for option in reversed([*own, *shared]):
-        answer = option(answer)
-    return click.command(name, help=help)(answer)
-
-
-_base_year = click.option(
-    "--base-year", type=click.IntRange(1900, 2200), help="First year.  [default: that of the latest survey]"
-)
-_years = click.option("--years", type=click.IntRange(1, 50), help="Years after the base year.  [default: 10]")
-
-COMMANDS = [
-    demo,
-    train,
-    forecast,
-    explain,
-    _planning(
-        "ratings",
-        "ratings",
-        "Rate each section and year Good, Fair or Poor, with the probability of Poor.\n\n"
-        "\b\nExample:\n  pavecast ratings --measure overall --out ratings.xlsx",
-        _base_year,
-        _years,
-    ),
-    _planning(
-        "shares",
-        "shares",
-        "Forecast the share of the network that is Good, Fair and Poor in each year.\n\n"
-        "\b\nExample:\n  pavecast shares --base-year 2020 --measure iri --units us --poor iri=220",
-        _base_year,
-        _years,
-    ),
-    _planning(
-        "remaining-life",
-        "remaining_life",
-        "List the years until each section's first measure turns Poor.\n\n"
-        "\b\nExample:\n  pavecast remaining-life --base-date 2020-01-01",
-        click.option(
-            "--base-date",
-            type=click.DateTime(["%Y-%m-%d"]),
-            metavar="YYYY-MM-DD",
-            help="Count from here.  [default: the latest survey]",
-        ),
-    ),
-]
+COMMANDS: list[click.Command] = [demo, train, forecast, explain]

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import pavecast
 from pavecast.commands import options
 
 
@@ -39,7 +40,6 @@ def load(paths: tuple[str, ...], format: str, **settings: Any) -> None:
       pavecast load Bucket_12345.zip
       pavecast load surveys/ --mapping agency.toml
     """
-    import pavecast
     from pavecast.terminal import show
 
     show(pavecast.load(*paths, **settings), format)
@@ -56,8 +56,6 @@ def mapping(path: str) -> None:
     Example:
       pavecast mapping surveys.csv > agency.toml
     """
-    import pavecast
-
     click.echo(pavecast.draft_mapping(path), nl=False)
 
 

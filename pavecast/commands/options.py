@@ -23,3 +23,16 @@ seed = click.option(
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, not on local cores."
 )
+out = click.option(
+    "--out", metavar="FILE", help="Write to a .csv, .parquet or .xlsx file instead of printing."
+)
+
+
+def named_numbers(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, float]:
+    """The callback of a repeatable option such as `--poor iri=3.0`."""
+    try:
+        return {name.lower(): float(number) for name, number in (text.split("=") for text in given)}
+    except ValueError:
+        raise click.BadParameter(f"Write it as {option.metavar}, with a number after the =.") from None

@@ -5,6 +5,7 @@ import sys
 
 import click
 
+import pavecast
 from pavecast.commands import options
 from warehouse.units import System
 
@@ -52,8 +53,6 @@ def export(name: str, file: str, units: System, db: str | None) -> None:
     Example:
       pavecast export core.survey surveys.xlsx --units us
     """
-    import pavecast
-
     pavecast.export(name, file, db, units=units)
     log.info("Wrote %s", file)
 
@@ -98,8 +97,6 @@ def report(out: str, units: System, db: str | None) -> None:
     Example:
       pavecast report --out roads.html --units us
     """
-    import pavecast
-
     pavecast.report(out, db, units=units)
     log.info("Wrote %s", out)
 

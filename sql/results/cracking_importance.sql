@@ -30,7 +30,7 @@ ours as (
         method,
         feature,
         row_number() over (partition by run_id, target, model order by value desc, feature asc) as rank,
-    value / sum(nullif(value, 0)) over (partition by run_id, target, model) as share
+        value / sum(nullif(value, 0)) over (partition by run_id, target, model) as share
     from results.importance
     semi join (select run_id from results.run where kind = 'study' and name = 'cracking') using (run_id)
     where row_id is null and method = if(model like 'xgboost%', 'shap', 'impurity')
