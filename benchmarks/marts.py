@@ -1,8 +1,11 @@
 """The forecasting mart against the same joins in pandas, and one section against the whole mart.
 
 python benchmarks/marts.py WAREHOUSE
+
+It runs on the LTPP data as it is, then on ten copies of every section under other state codes.
 """
 
+import shutil
 import sys
 import tempfile
 import timeit
@@ -41,7 +44,21 @@ def one_section(db):
     print(f"one section takes {one:.2f} s, {one / whole:.2f} of the whole mart's {whole:.2f} s")
 
 
+def multiply(db, copies):
+    with pavecast.connect(db, write=True) as con:
+        for name in pandas_mart.TABLES:
+            if "STATE_CODE" in con.sql(f"from ltpp.{name}").columns:
+                con.execute(f"""
+                    insert into ltpp.{name}
+                    select own.* replace (state_code + 100 * n as state_code)
+                    from ltpp.{name} as own, range(1, {copies}) as copies (n)
+                    order by n""")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        against_pandas(sys.argv[1], Path(scratch))
-    one_section(sys.argv[1])
+        db = shutil.copy(sys.argv[1], scratch)
+        for copies in (1, 10):
+            multiply(db, copies)
+            against_pandas(db, Path(scratch))
+            one_section(db)

@@ -194,6 +194,21 @@ def test_crack_onset_gives_a_rising_probability_by_age(simulated_db, copy_of):
     assert by_age.loc[1].mean() < 0.5 < by_age.loc[30].mean() < 1
 
 
+def test_crack_onset_is_the_same_in_batches(simulated_db, copy_of, monkeypatch):
+    def outcome():
+        scores = pavecast.train("crack-onset").drop(columns="run_id")
+        return scores, pavecast.forecast("crack-onset", years=3).drop(columns="run_id")
+
+    copy_of(simulated_db)
+    whole = outcome()
+    monkeypatch.setattr("modeling.forecasting.marts.BATCH_SECTIONS", 70)
+    for expected, found in zip(whole, outcome(), strict=True):
+        pd.testing.assert_frame_equal(found, expected)
+    query = "select count(*) from results.skipped group by run_id"
+    left_out = len(pavecast.sql("from core.section")) - whole[1]["section_id"].nunique()
+    assert pavecast.sql(query).iloc[:, 0].tolist() == [left_out] * 2
+
+
 def test_the_demo_leaves_real_data_alone(insert, db):
     network(insert, routes=1)
     before = db.read_bytes()

@@ -8,6 +8,7 @@ import pandas as pd
 
 from modeling.forecasting.features import FEATURES
 from warehouse.database import Db, connect
+from warehouse.query import sql
 from warehouse.quoting import literal
 from warehouse.snapshot import Snapshot
 
@@ -28,7 +29,7 @@ def training_pairs(db: Db, measure: str, surface: str, seed: int, scale: float =
 
     `scale` multiplies both limits.
     """
-    sections = _sampled_sections(db, seed, scale * MAX_SECTIONS)
+    sections = sampled_sections(db, seed, scale * MAX_SECTIONS)
 
     def query(batch: int) -> str:
         return f"""
@@ -58,11 +59,6 @@ def training_pairs(db: Db, measure: str, surface: str, seed: int, scale: float =
 
 def latest_origins(db: Db, measure: str, sections: pd.Series | None = None) -> Iterator[pd.DataFrame]:
     """A row for each section, by default all of them. Where it has no survey, `origin_date` is null."""
-    if sections is None:
-        with connect(db) as con:
-            sections = con.execute("select distinct section_id from core.section order by all").df()[
-                "section_id"
-            ]
     query = f"""
         with origins as (
             select origin.*, repair_date, monitored
@@ -74,6 +70,13 @@ def latest_origins(db: Db, measure: str, sections: pd.Series | None = None) -> I
         left join (select section_id, site_id from core.section) as s using (section_id)
         left join origins using (section_id)
         order by section_id"""
+    return in_batches(db, measure, query, sections)
+
+
+def in_batches(db: Db, measure: str, query: str, sections: pd.Series | None = None) -> Iterator[pd.DataFrame]:
+    """A query's rows for each batch of the sections, by default all. The batch is `chosen_section`."""
+    if sections is None:
+        sections = sql("select distinct section_id from core.section order by all", db)["section_id"]
     return (_read(db, measure, batch, query) for batch in _batches(sections))
 
 
@@ -89,7 +92,8 @@ def obstacles(origins: pd.DataFrame, surface: str) -> pd.Series:
     return pd.Series(None, origins.index, dtype=object).case_when(reasons)
 
 
-def _sampled_sections(db: Db, seed: int, most: float) -> pd.Series:
+def sampled_sections(db: Db, seed: int, most: float = MAX_SECTIONS) -> pd.Series:
+    """The sections of whole sites, drawn at random until there are `most`."""
     with connect(db) as con:
         drawn = con.execute(f"""
             with sections as (select section_id, site_id from core.section),

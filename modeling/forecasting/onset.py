@@ -11,6 +11,7 @@ import xgboost as xgb
 from scipy import optimize, stats
 
 from modeling import store
+from modeling.forecasting import marts
 from modeling.forecasting.calibration import MIN_SITES
 from modeling.forecasting.features import PLACE, TRAFFIC
 from modeling.forecasting.measures import ONSET
@@ -37,8 +38,12 @@ TREES = {
 ROUNDS = (1, 25, 50, 100, 200, 300)
 MIN_CRACKED = 30
 DEFAULT_YEARS = 20
+NO_SURFACE = "no asphalt surface of known age on top"
 # Concordance compares every two surfaces, so it looks at no more than this many.
 COMPARED = 5_000
+_COLUMNS = ", ".join(
+    ["section_id", "site_id", "surface_date", "sound_until_years", "cracked_by_years", *FEATURES]
+)
 
 
 @dataclass
@@ -53,7 +58,11 @@ class Onset:
 
 
 def train_onset(db: Db, *, name: str | None, seed: int) -> pd.DataFrame:
-    surfaces = _read(db, "sound_until_years is not null")
+    query = f"""select {_COLUMNS} from mart.crack_onset
+        where sound_until_years is not null order by section_id, construction_no"""
+    surfaces = pd.concat(
+        marts.in_batches(db, ONSET, query, marts.sampled_sections(db, seed)), ignore_index=True
+    )
     cracked, sites = surfaces["cracked_by_years"].count(), surfaces["site_id"].nunique()
     if cracked < MIN_CRACKED or sites < MIN_SITES:
         raise PavecastError(
@@ -96,41 +105,39 @@ def store_onset_forecast(db: Db, *, years: int | None, run: str | None) -> str:
         parent, content = stored_model(con, ONSET, run, FORMAT)
     fields = json.loads(content)
     model = Onset(xgb.Booster(model_file=bytearray(fields["trees"].encode())), fields["scale"])
-    surfaces = _read(db, "is_current")
-    if surfaces.empty:
-        raise PavecastError("No section has an asphalt surface whose date of laying is known.")
-    location, ages = model.log_median(surfaces), range(1, (years or DEFAULT_YEARS) + 1)
+    ages = range(1, (years or DEFAULT_YEARS) + 1)
+    query = f"""select {_COLUMNS} from chosen_section
+        left join (from mart.crack_onset where is_current) using (section_id) order by section_id, construction_no"""
     with store.record(
         db, "forecast", ONSET, target=ONSET, parent_run_id=parent, settings={"years": ages[-1]}
     ) as recorder:
-        recorder.add_input(surfaces)
-        for age in ages:
-            rows = surfaces[["section_id", "site_id"]].assign(
-                row_id=(age - 1) * len(surfaces) + np.arange(len(surfaces)),
-                origin_date=surfaces["surface_date"],
-                target_date=surfaces["surface_date"] + pd.DateOffset(years=age),
-                value=stats.logistic.cdf(np.log(age), location, model.scale),
-            )
-            recorder.add("prediction", rows, target=ONSET, model=MODEL, validation="forecast")
-        with connect(db) as con:
-            others = """select section_id from core.section
-                anti join (from mart.crack_onset where is_current) using (section_id)"""
-            skipped = con.execute(others).df()
-        recorder.add("skipped", skipped, reason="no asphalt surface of known age on top")
-    if len(skipped):
-        log.warning(
-            "Left out, and listed in results.skipped: %d with no asphalt surface of known age on top.",
-            len(skipped),
-        )
+        skipped = 0
+        for batch in marts.in_batches(db, ONSET, query):
+            known = batch["surface_date"].notna()
+            recorder.add("skipped", batch.loc[~known, ["section_id"]], reason=NO_SURFACE)
+            skipped += (~known).sum()
+            if known.any():
+                rows = _chances(model, batch[known], ages)
+                rows["row_id"] = recorder.input_rows * len(ages) + np.arange(len(rows))
+                recorder.add("prediction", rows, target=ONSET, model=MODEL, validation="forecast")
+                recorder.add_input(batch[known])
+        if not recorder.input_rows:
+            raise PavecastError("No section has an asphalt surface whose date of laying is known.")
+    if skipped:
+        log.warning("Left out, and listed in results.skipped: %d with %s.", skipped, NO_SURFACE)
     return rows_of(recorder.run_id, "results.onset_forecast", "section_id, date", db)
 
 
-def _read(db: Db, condition: str) -> pd.DataFrame:
-    columns = ["section_id", "site_id", "surface_date", "sound_until_years", "cracked_by_years", *FEATURES]
-    with connect(db) as con:
-        query = f"""select {", ".join(columns)} from mart.crack_onset
-            where {condition} order by section_id, construction_no"""
-        return con.execute(query).df()
+def _chances(model: Onset, surfaces: pd.DataFrame, ages: range) -> pd.DataFrame:
+    location = model.log_median(surfaces)
+    return pd.concat(
+        surfaces[["section_id", "site_id"]].assign(
+            origin_date=surfaces["surface_date"],
+            target_date=surfaces["surface_date"] + pd.DateOffset(years=age),
+            value=stats.logistic.cdf(np.log(age), location, model.scale),
+        )
+        for age in ages
+    )
 
 
 def _inputs(surfaces: pd.DataFrame) -> np.ndarray:

@@ -22,6 +22,7 @@ from modeling.workbench.validation import splits
 from warehouse.attach import Connection
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
+from warehouse.snapshot import Snapshot
 
 BASIN = ["d0_micron", "d20_micron", "d30_micron", "d45_micron", "d60_micron", "d90_micron"]
 INDEXES = ["d0_micron", "sci_micron", "bdi_micron", "bci_micron", "area_cm"]
@@ -91,7 +92,8 @@ def run(
     """Without yearly basins, only the IRI half runs. `validation` adds to `sites`."""
     validations = [validation] if isinstance(validation, str) else list(validation)
     with connect(db) as con:
-        plans = _plans(con)
+        snapshot = _candidates(con, max(max_rows or 0, FULL_ROWS), seed)
+        plans = _plans(con, snapshot)
         if not plans:
             raise PavecastError(
                 f"The study needs {FEWEST_ROWS} pairs of IRI or deflection surveys from consecutive years, "
@@ -99,7 +101,9 @@ def run(
             )
         if max_rows is None:
             max_rows = FULL_ROWS if full else MAX_ROWS["d0" in plans]
-        samples = {target: sample(con, plan.query(), max_rows, seed) for target, plan in plans.items()}
+        samples = {
+            target: sample(con, snapshot.sql(plan.query()), max_rows, seed) for target, plan in plans.items()
+        }
     settings = {"validation": validations, "max_rows": max_rows, "full": full}
 
     with record(db, "study", "deflection", seed=seed, settings=settings) as recorder:
@@ -134,7 +138,13 @@ def run(
     return outcome(db, recorder.run_id, [f"results.{view}" for view in views])
 
 
-def _plans(con: Connection) -> dict[str, Selection]:
+def _candidates(con: Connection, most: int, seed: int) -> Snapshot:
+    """More sections than a sample has rows would only cost time. Those with basins are the scarce ones."""
+    order = f"section_id not in (select section_id from core.deflection_drop), md5(section_id || {int(seed)})"
+    return Snapshot(con, f"from core.section order by {order} limit {int(most)}")
+
+
+def _plans(con: Connection, snapshot: Snapshot) -> dict[str, Selection]:
     """For each target, the richest selection with enough rows.
 
     Both lengths of history are tried on the same rows, so that their scores can be compared.
@@ -147,7 +157,7 @@ def _plans(con: Connection) -> dict[str, Selection]:
             f"and count(distinct site_id) filter ({kind.where()}) >= 3"
             for kind in kinds
         ]
-        [passed] = con.sql(f"select {', '.join(tests)} from {view}").fetchall()
+        [passed] = con.sql(snapshot.sql(f"select {', '.join(tests)} from {view}")).fetchall()
         enough += compress(kinds, passed)
         if all(passed):
             break
