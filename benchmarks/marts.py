@@ -35,6 +35,9 @@ def against_pandas(db, folder):
     baseline = best(lambda: pandas_mart.asphalt_pairs(folder))
     print(f"{len(ours)} rows agree in {len(shared)} columns: SQL {whole:.2f} s, pandas {baseline:.2f} s")
     print(f"the mart is built {baseline / whole:.1f}x as fast as in pandas")
+    with pavecast.connect(db) as con:
+        inside = best(lambda: con.sql("from mart.asphalt_pair").execute())
+    print(f"left in DuckDB, with no frame made, it takes {inside:.2f} s: {baseline / inside:.1f}x as fast")
 
 
 def one_section(db):
