@@ -117,3 +117,18 @@ def test_the_rows_do_not_depend_on_the_number_of_threads(real_db):
         query = "set threads = {}; from mart.cracking_survey order by all"
         one, many = (con.execute(query.format(threads)).fetchall() for threads in (1, 4))
     assert one == many
+
+
+def test_a_large_table_is_sampled_by_whole_sections(db, rows):
+    pavecast.study(
+        "cracking", states="all", models=[Candidate("linear", LEARNERS["linear"])], folds=2, max_rows=600
+    )
+    used = dict(
+        rows(
+            "select section_id, count(*) from results.prediction "
+            "where target = 'wheel_path_cracking' and model = 'linear' and validation = 'sites' group by 1"
+        )
+    )
+    whole = cracking.surveys(states=["all"]).dropna(subset="wheel_path_cracking").groupby("section_id").size()
+    assert used == whole[list(used)].to_dict()
+    assert 600 <= sum(used.values()) < min(600 + whole.max(), whole.sum())

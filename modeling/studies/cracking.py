@@ -11,6 +11,7 @@ from optuna.distributions import IntDistribution as Whole
 
 from modeling.runs import Outcome, outcome
 from modeling.store import record
+from modeling.studies.sampling import sample_sections
 from modeling.workbench.bench import Bench
 from modeling.workbench.candidates import Candidate, describe
 from modeling.workbench.dataset import fetch
@@ -41,6 +42,8 @@ FEATURES = (
     "esal",
     "age_years",
 )
+# Without `full`. The public LTPP sample fits, even with every state.
+MAX_ROWS = 10_000
 HEADLINES = {
     "results.cracking_performance": "slice = 'test'",
     "results.cracking_importance": "true",
@@ -65,18 +68,22 @@ def run(
     models: Sequence[Candidate] | None = None,
     validations: Sequence[str] = ("sites", "rows"),
     folds: int = 5,
+    max_rows: int | None = None,
     full: bool = False,
     seed: int = 0,
 ) -> Outcome:
     """`states` may be "all". `models` replaces `ensembles(full)`. Five folds give the paper's 80/20 split."""
     states = [states] if isinstance(states, str) else states or SOUTH
-    rows, models = surveys(db, states, construction_numbers), models or ensembles(full)
+    max_rows = MAX_ROWS if max_rows is None and not full else max_rows
+    rows = sample_sections(surveys(db, states, construction_numbers), max_rows, seed)
+    models = models or ensembles(full)
     settings = {
         "states": states,
         "construction_numbers": construction_numbers,
         "features": features,
         "validation": validations,
         "folds": folds,
+        "max_rows": max_rows,
         "full": full,
         **describe(models),
     }

@@ -7,6 +7,7 @@ import pandas as pd
 
 from modeling.runs import Outcome, outcome
 from modeling.store import record
+from modeling.studies.sampling import sample_sections
 from modeling.workbench.bench import Bench, Fold
 from modeling.workbench.candidates import Candidate, describe
 from modeling.workbench.dataset import fetch
@@ -40,6 +41,8 @@ FEATURES = (
     "freeze_index",
     "freeze_thaw_days",
 )
+# Without `full` or `all_pairs`. All of LTPP has fewer sections.
+MAX_ROWS = 3_000
 HEADLINES = {
     "results.roughness_performance": "metric in ('r2', 'mae')",
     "results.roughness_interval": "true",
@@ -61,6 +64,7 @@ def run(
     levels: Sequence[float] = (0.8, 0.9, 0.95),
     validations: Sequence[str] = ("sites", "rows"),
     folds: int = 5,
+    max_rows: int | None = None,
     full: bool = False,
     seed: int = 0,
 ) -> Outcome:
@@ -71,9 +75,10 @@ def run(
         for name in TEN
         if not (models or LEARNERS[name].installed())
     ]
-    rows, models = pairs(db, all_pairs, seed), models or learners(full)
+    max_rows = MAX_ROWS if max_rows is None and not (full or all_pairs) else max_rows
+    rows, models = sample_sections(pairs(db, all_pairs, seed), max_rows, seed), models or learners(full)
     settings = {"all_pairs": all_pairs, "features": features, "levels": levels, "validation": validations}
-    settings |= {"folds": folds, "full": full, **describe(models)}
+    settings |= {"folds": folds, "max_rows": max_rows, "full": full, **describe(models)}
     with record(db, "study", "roughness", target="iri", seed=seed, settings=settings) as recorder:
         bench = Bench(recorder, rows, "iri", features, validations=validations, folds=folds, seed=seed)
         bench.report_gaps()

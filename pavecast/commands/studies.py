@@ -11,14 +11,15 @@ from pavecast.commands import options
 
 log = logging.getLogger("pavecast")
 
-max_rows = click.option(
-    "--max-rows", type=click.IntRange(1), help="Sample this many rows.  [default: what a few minutes allow]"
-)
-
 
 def study_options(command: Callable[..., None]) -> Callable[..., None]:
     full = click.option("--full", is_flag=True, help="Search with the paper's full budget. It takes hours.")
-    for option in (options.db, options.output_format, options.scheduler, options.seed, full):
+    max_rows = click.option(
+        "--max-rows",
+        type=click.IntRange(1),
+        help="Sample this many rows.  [default: what a few minutes allow]",
+    )
+    for option in (options.db, options.output_format, options.scheduler, options.seed, full, max_rows):
         command = option(command)
     return command
 
@@ -86,7 +87,6 @@ def roughness(**settings: Any) -> None:
     multiple=True,
     help="Also score this way, beside unseen sites. The paper used rows.",
 )
-@max_rows
 @study_options
 def deflection(**settings: Any) -> None:
     """Predict next year's D0 and IRI from inputs prepared in five ways.
@@ -119,7 +119,6 @@ def deflection(**settings: Any) -> None:
 @click.option(
     "--min-rows", type=click.IntRange(1), default=30, show_default=True, help="Groups with fewer rows borrow."
 )
-@max_rows
 @study_options
 def imbalance(**settings: Any) -> None:
     """Fit S-curves by family of roads, and compare remedies for rare families.
