@@ -64,6 +64,12 @@ def test_a_basin_is_never_extrapolated(insert, rows):
     ]
 
 
+def test_a_drop_lists_its_readings_outwards_in_either_units(insert):
+    insert("agency.deflection", SENSOR, *drop([127, 254], offsets=[30.48, 0]))
+    [found] = pavecast.sql("from core.deflection_drop", units="us").to_dict("records")
+    assert [*found["offsets_in"], *found["deflections_mil"]] == pytest.approx([0, 12, 10, 5])
+
+
 def test_points_count_equally_and_odd_drops_are_left_out(insert, rows):
     basin = np.array([100, 80, 60, 40, 20, 10.0])
     insert(

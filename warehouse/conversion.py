@@ -110,16 +110,17 @@ def _converted(con: Connection, schema: str, name: str, quantities: dict[str, st
             )
         return f"case {naming} {' '.join(cases)} else {value} end"
 
+    def in_unit(value: str, unit: str) -> str:
+        return by_row(value, measure) if unit == BY_MEASURE else _scaled(value, US_UNITS[unit])
+
     def convert(column: str, unit: str) -> str:
         value = identifier(column)
-        if unit in US_UNITS:
-            return _scaled(value, US_UNITS[unit])
         if rule := _BY_ROW.get((f"{schema}.{name}", column)):
             return by_row(value, *rule)
-        if unit == BY_MEASURE and types[column].id == "list":
-            return f"list_transform({value}, lambda item: {by_row('item', measure)})"
-        if unit == BY_MEASURE:
-            return by_row(value, measure)
+        if unit in US_UNITS or unit == BY_MEASURE:
+            if types[column].id == "list":
+                return f"list_transform({value}, lambda item: {in_unit('item', unit)})"
+            return in_unit(value, unit)
         if column == "feature_value" and "feature" in columns:
             return by_row(value, "feature")
         if column == "unit" and measure:
