@@ -8,6 +8,9 @@ view. Its indented lines declare the columns that the view introduces:
     --   esal [ESAL]: Equivalent single axle loads in the year
 
 A column that the view only passes on keeps the declaration that it has upstream.
+
+Large networks are worked out a batch of sections at a time. A view whose rows for one section depend on other
+sections says so in its header, with a line that starts `-- Batches: whole`.
 """
 
 import re
@@ -45,6 +48,10 @@ class Definition:
     description: str
     columns: dict[str, Meaning]
     query: str
+
+    @property
+    def needs_every_section(self) -> bool:
+        return "Batches: whole" in self.description
 
     @property
     def reads(self) -> list[str]:

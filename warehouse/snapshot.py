@@ -12,10 +12,6 @@ from functools import partial
 from warehouse import definitions
 from warehouse.attach import Connection
 
-# These make section_id out of LTPP's keys, and a site depends on other sections. They are read as stored, then
-# filtered, and the filter reaches every view that joins them.
-_ROOTS = ("core.ltpp_section", "core.ltpp_site", "core.deflection_drop")
-
 
 class Snapshot:
     """`sections` is a query with a column `section_id`. The views in `without` are taken as empty.
@@ -55,6 +51,6 @@ class Snapshot:
     def _rows(self, name: str) -> str:
         if name in self._without:
             return f"from {name} where false"
-        if name not in self._views or name in _ROOTS:
+        if name not in self._views or self._views[name].needs_every_section:
             return f"from {name} semi join chosen_section using (section_id)"
         return self.sql(self._views[name].query, keep=False)

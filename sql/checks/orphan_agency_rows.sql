@@ -6,6 +6,8 @@ with named (table_name, section_id) as (
     union all
     select 'agency.treatment', section_id from agency.treatment
     union all
+    select 'agency.attribute', section_id from agency.attribute
+    union all
     select 'agency.traffic', section_id from agency.traffic
     union all
     select 'agency.deflection', section_id from agency.deflection

@@ -14,6 +14,10 @@ with named (table_name, state_code, shrp_id, construction_no) as (
     union all
     select 'MON_DIS_AC_REV', state_code, shrp_id, construction_no from ltpp.mon_dis_ac_rev
     union all
+    select 'ANALYSIS_DIS_JPCC', state_code, shrp_id, construction_no from ltpp.analysis_dis_jpcc
+    union all
+    select 'ANALYSIS_DIS_CRCP', state_code, shrp_id, construction_no from ltpp.analysis_dis_crcp
+    union all
     select 'MON_HSS_PROFILE_SECTION', state_code, shrp_id, construction_no from ltpp.mon_hss_profile_section
     union all
     select 'MON_T_PROF_INDEX_SECTION', state_code, shrp_id, construction_no from ltpp.mon_t_prof_index_section

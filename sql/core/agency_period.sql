@@ -1,6 +1,9 @@
 -- One row per agency section and period. The first starts at construction, and each day of work starts another.
--- A period's surface is that of its first survey, else the section's.
+-- A period's surface is that of its first survey, else that of the period before, else the section's. Concrete of no
+-- stated kind is taken as jointed where faulting was found on it.
 --
+--   surface: asphalt or concrete; null where nothing tells
+--   surface_type: asphalt, jointed, continuous (continuously reinforced), or concrete where its kind is not known
 --   start_date: Start of the period
 --   overlay_date: Date of the latest rebuild or overlay
 --   overlay_thickness_mm [mm]: Overlays recorded so far
@@ -39,6 +42,16 @@ surfaced as (
             and s.survey_date >= coalesce(p.start_date, date '0001-01-01')
             and s.survey_date < coalesce(p.end_date, date '9999-12-31')
     group by all
+),
+
+carried as (
+    select * replace (last_value(surface ignore nulls) over so_far as surface)
+    from surfaced
+    window so_far as (partition by section_id order by construction_no)
+),
+
+faulted as (
+    select distinct section_id from agency.survey where measure = 'faulting' and value != 0
 )
 
 select
@@ -46,11 +59,17 @@ select
     p.construction_no,
     coalesce(p.start_date, s.construction_date) as start_date,
     s.construction_date,
-    coalesce(p.surface, s.surface) as surface,
+    case
+        when coalesce(p.surface, s.surface) != 'concrete' then coalesce(p.surface, s.surface)
+        when s.surface in ('jointed', 'continuous') then s.surface
+        when coalesce(p.surface, s.surface) = 'concrete' then if(faulted.section_id is null, 'concrete', 'jointed')
+    end as surface_type,
+    if(surface_type != 'asphalt', 'concrete', surface_type) as surface,
     p.overlay_date,
     p.overlay_thickness_mm,
     s.asphalt_thickness_mm + coalesce(p.overlay_thickness_mm, 0) as asphalt_thickness_mm,
     s.base_thickness_mm,
     s.structural_number
-from surfaced as p
+from carried as p
 left join agency.section as s using (section_id)
+left join faulted using (section_id)

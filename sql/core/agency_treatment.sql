@@ -15,7 +15,7 @@ with steps as (
         lag(s.survey_date) over history as previous_date,
         lag(wear) over history as previous_wear,
         lag(wear, 2) over history as wear_before_last,
-        s.surface != lag(s.surface) over history as surface_changed
+        (s.surface = 'asphalt') != (lag(s.surface) over history = 'asphalt') as surface_changed
     from agency.survey as s
     inner join core.measure as m using (measure)
     where s.value is not null

@@ -1,6 +1,7 @@
 -- One row per drop of a falling weight, from LTPP and agency records, with its readings as measured, from the
 -- plate outwards. Sensors behind the plate are left out, and of two at one offset the first counts.
 -- An LTPP drop whose device set-up was not loaded has no load, offsets or readings.
+-- Batches: whole, because section_id is made here from LTPP's keys.
 --
 --   section_id: The section
 --   survey_date: Date of the test

@@ -1,11 +1,13 @@
 -- One row per LTPP section and construction number, with its surface and structure.
 -- A construction number that only other tables name is here too, dated by its work or its first survey.
 -- The surface comes from the layers, else the pavement family, else the last overlay, else the experiment.
+-- The kind of concrete comes from the material, else the kind of distress survey, else the family or experiment.
 --
 --   construction_no: The period: starts at 1 and rises with each piece of work
 --   overlay_date: Date of the latest rebuild or overlay
 --   start_date: Start of the period; for LTPP's first, entry to the study
 --   surface: asphalt or concrete; null where nothing tells
+--   surface_type: asphalt, jointed, continuous (continuously reinforced), or concrete where its kind is not known
 --   experiment: LTPP experiment, such as GPS-1 or SPS-5
 --   layer_count: Layers, the subgrade included
 --   asphalt_thickness_mm [mm]: Asphalt layers
@@ -33,6 +35,12 @@ with ltpp_named as (
     select state_code, shrp_id, construction_no, null from ltpp.tst_l05b
     union all
     select state_code, shrp_id, construction_no, null from ltpp.experiment_section
+    union all by name
+    select state_code, shrp_id, construction_no, survey_date as seen, 'jointed' as surveyed_as
+    from ltpp.analysis_dis_jpcc
+    union all by name
+    select state_code, shrp_id, construction_no, survey_date as seen, 'continuous' as surveyed_as
+    from ltpp.analysis_dis_crcp
 ),
 
 ltpp_periods as (
@@ -43,6 +51,7 @@ ltpp_periods as (
         any_value(s.construction_date) as construction_date,
         any_value(e.gps_sps || 'PS-' || e.experiment_no) as experiment,
         any_value(e.pavement_family) as family,
+        max(surveyed_as) as surveyed_as,
         any_value(inputs.sn_value) as structural_number
     from ltpp_named
     inner join core.ltpp_place as s using (state_code, shrp_id)
@@ -61,6 +70,7 @@ structure as (
         arg_max(if(layer_type = 'PC', 'concrete', 'asphalt'), layer_no) filter (
             where layer_type in ('AC', 'PC') and coalesce(role, '') not in ('seal coat', 'interlayer')
         ) as surface,
+        arg_max(material_code, layer_no) filter (where layer_type = 'PC') as slab_material_code,
         coalesce(sum(thickness_mm) filter (where layer_type = 'AC'), 0) as asphalt_thickness_mm,
         coalesce(sum(thickness_mm) filter (where layer_type = 'AC' and role = 'overlay'), 0) as overlay_thickness_mm,
         coalesce(sum(thickness_mm) filter (where layer_type = 'PC'), 0) as concrete_thickness_mm,
@@ -87,27 +97,45 @@ work as (
     from core.ltpp_treatment as t
     left join core.work_code as codes using (work_code)
     group by t.section_id, t.construction_no
+),
+
+described as (
+    select
+        p.section_id,
+        p.construction_no as construction_no,
+        p.start_date,
+        p.construction_date,
+        coalesce(
+            structure.surface,
+            case when p.family like 'AC%' then 'asphalt' when p.family is not null then 'concrete' end,
+            case when p.surveyed_as is not null then 'concrete' end,
+            last_value(work.surface_laid ignore nulls) over so_far,
+            case
+                when regexp_matches(p.experiment, '^(GPS-(3|4|5|9|7R)|SPS-[2467])$') then 'concrete'
+                when p.experiment != 'SPS-8' then 'asphalt'
+            end
+        ) as surface,
+        coalesce(
+            case
+                when structure.slab_material_code in (4, 5, 17, 18) then 'jointed'
+                when structure.slab_material_code in (6, 19) then 'continuous'
+            end,
+            last_value(p.surveyed_as ignore nulls) over so_far,
+            case
+                when p.family = 'CRCP' or p.experiment in ('GPS-5', 'SPS-9C') then 'continuous'
+                when p.family like 'J%' or regexp_matches(p.experiment, '^(GPS-[34]|SPS-[246])$') then 'jointed'
+                else 'concrete'
+            end
+        ) as concrete_type,
+        max(work.overlay_date) over so_far as overlay_date,
+        p.experiment,
+        p.structural_number,
+        structure.* exclude (section_id, construction_no, surface, slab_material_code)
+    from ltpp_periods as p
+    left join structure using (section_id, construction_no)
+    left join work using (section_id, construction_no)
+    window so_far as (partition by p.section_id order by p.construction_no)
 )
 
-select
-    p.section_id,
-    p.construction_no as construction_no,
-    p.start_date,
-    p.construction_date,
-    coalesce(
-        structure.surface,
-        case when p.family like 'AC%' then 'asphalt' when p.family is not null then 'concrete' end,
-        last_value(work.surface_laid ignore nulls) over so_far,
-        case
-            when regexp_matches(p.experiment, '^(GPS-(3|4|5|9|7R)|SPS-[2467])$') then 'concrete'
-            when p.experiment != 'SPS-8' then 'asphalt'
-        end
-    ) as surface,
-    max(work.overlay_date) over so_far as overlay_date,
-    p.experiment,
-    p.structural_number,
-    structure.* exclude (section_id, construction_no, surface)
-from ltpp_periods as p
-left join structure using (section_id, construction_no)
-left join work using (section_id, construction_no)
-window so_far as (partition by p.section_id order by p.construction_no)
+select * exclude (concrete_type), if(surface = 'concrete', concrete_type, surface) as surface_type
+from described

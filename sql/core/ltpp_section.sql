@@ -1,6 +1,7 @@
 -- One row per LTPP section that any table of work, structure or surveys names, with its keys.
 -- SPS projects, whose ids end in 00, are not sections, but some of their sections' data is filed under them.
 -- Where EXPERIMENT_SECTION is silent, an id that starts with 01 to 09 or a letter is taken as SPS.
+-- Batches: whole, because section_id is made here from LTPP's keys.
 --
 --   section_id: The section; for LTPP, state code and SHRP_ID, as in 01-0101
 --   project_shrp_id: SHRP_ID of the section's SPS project, if it has one
@@ -18,6 +19,10 @@ with named as (
     select distinct state_code, shrp_id, null from ltpp.mon_dis_ac_rev
     union all
     select distinct state_code, shrp_id, null from ltpp.mon_dis_ac_crack_index
+    union all
+    select distinct state_code, shrp_id, null from ltpp.analysis_dis_jpcc
+    union all
+    select distinct state_code, shrp_id, null from ltpp.analysis_dis_crcp
     union all
     select distinct state_code, shrp_id, null from ltpp.mon_defl_loc_info
     union all

@@ -1,5 +1,6 @@
 -- One row per LTPP section: its place, with its site. Climate cells that one SPS project straddles form a single
--- site, so a section's site depends on other sections.
+-- site.
+-- Batches: whole, because a section's site depends on other sections.
 --
 --   site_id: Group of sections that share their fate; for LTPP, a climate cell with SPS projects kept whole
 with recursive located as (

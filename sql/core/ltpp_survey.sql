@@ -1,6 +1,6 @@
 -- One row per LTPP section, day and measure, with the day's runs averaged.
--- Cracking follows the federal definition: cracked wheel paths, each 1 m wide, as a share of the lane.
--- FHWA's own figure stands in where the cracked length was not delivered.
+-- Cracking on asphalt follows the federal definition: cracked wheel paths, each 1 m wide, as a share of the lane.
+-- FHWA's own figure stands in where the cracked length was not delivered, and on concrete.
 --
 --   survey_date: Date of the survey
 --   measure: A measure in core.measure
@@ -43,6 +43,17 @@ with readings as (
         d.construction_no
     from ltpp.mon_dis_ac_rev as d
     full join ltpp.mon_dis_ac_crack_index as fhwa using (state_code, shrp_id, survey_date)
+    union all by name
+    select
+        state_code, shrp_id, survey_date, 'cracking' as measure, hpms16_cracking_percent_jpcc as value, construction_no
+    from ltpp.analysis_dis_jpcc
+    union all by name
+    select
+        state_code, shrp_id, survey_date, 'cracking' as measure, hpms16_cracking_percent_crcp as value, construction_no
+    from ltpp.analysis_dis_crcp
+    union all by name
+    select state_code, shrp_id, survey_date, 'faulting' as measure, avg_wheelpath_fault as value, construction_no
+    from ltpp.analysis_dis_jpcc
 )
 
 select

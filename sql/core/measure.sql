@@ -1,14 +1,24 @@
--- One row per measure of condition. The built-in limits are the federal ones for asphalt (23 CFR 490.313).
--- A measure that an agency declares without a resurfacing step gets a fifth of its range.
+-- One row per measure of condition. Built-in limits are the federal ones for asphalt, or for faulting those for
+-- jointed concrete; core.federal_limit has every surface. A measure that an agency declares without a resurfacing
+-- step gets a fifth of its range.
 --
---   rating_step [measure]: Values are rounded to this before they are rated
 --   scale: Scale on which the measure changes most evenly: log, sqrt or linear
-with built_in (measure, unit, minimum, maximum, good, poor, rating_step, resurfacing_step, scale, description) as (
+--   only_on: The one surface that has the measure, if the other has not
+--   same_on_every_surface: Whether a reading means the same on asphalt and on concrete
+--   built_in: False for a measure that an agency declared
+with standard (measure, unit, minimum, maximum, resurfacing_step, scale, only_on, description) as (
     values
-    ('iri', 'm/km', 0.0, 20.0, 95 / 63.36, 170 / 63.36, null, 0.6, 'log', 'Roughness, mean of both wheel paths'),
-    ('rutting', 'mm', 0.0, 150.0, 5.08, 10.16, 0.254, 5.0, 'sqrt', 'Rut depth, mean of both wheel paths'),
-    ('cracking', '%', 0.0, 100.0, 5, 20, 1, 20.0, 'sqrt', 'Share of the lane with wheel-path cracking'),
-    ('d0', 'micron', 0.0, 5000.0, null, null, null, null, 'log', 'Deflection under the plate at the standard load')
+    ('iri', 'm/km', 0.0, 20.0, 0.6, 'log', null, 'Roughness, mean of both wheel paths'),
+    ('rutting', 'mm', 0.0, 150.0, 5.0, 'sqrt', 'asphalt', 'Rut depth, mean of both wheel paths'),
+    ('cracking', '%', 0.0, 100.0, 20.0, 'sqrt', null, 'Cracked share of the lane or, on jointed concrete, of slabs'),
+    ('faulting', 'mm', -25.0, 50.0, null, 'linear', 'concrete', 'Mean step at the joints, in the wheel path'),
+    ('d0', 'micron', 0.0, 5000.0, null, 'log', null, 'Deflection under the plate at the standard load')
+),
+
+limits as (
+    select measure, good, poor, rating_step
+    from core.federal_limit
+    where surface_type = if(measure = 'faulting', 'jointed', 'asphalt')
 )
 
 select
@@ -17,13 +27,18 @@ select
     minimum::double as minimum,
     maximum::double as maximum,
     false as falls_with_wear,
-    good::double as good,
-    poor::double as poor,
-    rating_step::double as rating_step,
+    good,
+    poor,
+    rating_step,
     resurfacing_step::double as resurfacing_step,
     scale,
-    description
-from built_in
+    description,
+    only_on,
+    measure not in ('cracking', 'd0') as same_on_every_surface,
+    true as built_in
+from standard
+left join limits using (measure)
+anti join agency.measure using (measure)
 union all by name
 select
     declared.measure,
@@ -35,6 +50,7 @@ select
     declared.poor,
     coalesce(declared.resurfacing_step, (declared.maximum - declared.minimum) / 5) as resurfacing_step,
     'linear' as scale,
-    declared.description
+    declared.description,
+    true as same_on_every_surface,
+    false as built_in
 from agency.measure as declared
-anti join built_in using (measure)

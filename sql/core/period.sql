@@ -33,5 +33,6 @@ select
     air_voids_pct,
     vma_pct,
     binder_pct,
-    structural_number
+    structural_number,
+    surface_type
 from periods

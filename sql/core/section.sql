@@ -4,6 +4,8 @@
 --   source: ltpp or agency
 --   functional_class: Functional class of the road
 --   length_m [m]: Length; an LTPP section without a recorded one has the standard 152.4 m
+--   width_m [m]: Paved width; for LTPP, that of the lane
+--   area_m2 [m2]: Paved area as given, else length times width
 --   lanes: Lanes that the section stands for; an LTPP section is one lane
 --   monitored: Whether LTPP still studies the section; null where that is unknown
 with class as (
@@ -51,7 +53,9 @@ select
     p.construction_date,
     coalesce(geometry.section_length, 152.4) as length_m,
     1::double as lanes,
-    study.monitored
+    study.monitored,
+    geometry.lane_width as width_m,
+    length_m * width_m as area_m2
 from core.ltpp_site as p
 left join core.state as states using (state_code)
 left join class using (state_code, shrp_id)
@@ -70,6 +74,9 @@ select
     functional_class,
     construction_date,
     length_m,
-    lanes
+    lanes,
+    width_m,
+    coalesce(area_m2, length_m * width_m) as area_m2,
+    route,
+    district
 from core.agency_section
-left join agency.section using (section_id)

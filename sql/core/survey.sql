@@ -6,20 +6,7 @@
 --   construction_no: The period: starts at 1 and rises with each piece of work
 --   last_work_date: Date of the latest work on or before the survey, work off the lane aside
 --   improved: Whether the reading is better than the previous one with no work in between
-with readings as (
-    select section_id, survey_date, measure, value, construction_no, runs, wheel_path_gap, device
-    from core.ltpp_survey
-    union all by name
-    select section_id, survey_date, measure, value, 1 as runs
-    from agency.survey
-    where value is not null
-    union all by name
-    select section_id, survey_date, 'd0' as measure, round(d0_micron, 6) as value, points::integer as runs
-    from core.deflection_survey
-    where survey_date is not null
-),
-
-work_days as (
+with work_days as (
     select
         section_id,
         treatment_date as survey_date,
@@ -42,7 +29,7 @@ placed as (
         r.runs,
         r.wheel_path_gap,
         r.device
-    from readings as r
+    from core.reading as r
     asof left join work_days as w using (section_id, survey_date)
 )
 

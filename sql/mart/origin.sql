@@ -110,7 +110,7 @@ select
     s.elevation_m
 from mart.survey_history as h
 inner join core.section as s on h.section_id = s.section_id
-left join agency.section as snapshot on h.section_id = snapshot.section_id
+left join core.agency_section as snapshot on h.section_id = snapshot.section_id
 left join core.period as p on h.section_id = p.section_id and h.construction_no = p.construction_no
 asof left join mart.exposure as e on h.section_id = e.section_id and year(h.survey_date) >= e.year
 asof left join core.distress as d

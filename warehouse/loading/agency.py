@@ -21,12 +21,18 @@ log = logging.getLogger("pavecast")
 ID_SEPARATOR = "_"
 
 
+_FAULTING_READINGS = "from agency.survey where measure = 'faulting' limit 1"
+
+
 def feeds(con: Connection, mapping: Mapping, spellings: dict[Sheet, Spelling]) -> list[Feed]:
     """A feed for each block and each sheet that has its columns."""
     known = con.execute("""
         select measure, unit, minimum, maximum, measure in (select measure from agency.measure)
         from core.measure""").fetchall()
     for name, unit, _, _, ours in known:
+        # Agencies score faulting in many ways, so their own scale may take the place of the built-in one.
+        if name == "faulting" and not ours and not con.execute(_FAULTING_READINGS).fetchone():
+            continue
         if name in mapping.measures and not ours:
             mapping.refuse(
                 f"{name} is built in", f"Remove [measure.{name}] and give the column's unit in [survey]."
@@ -238,8 +244,15 @@ def _check_units(feed: Feed, spelling: Spelling) -> None:
             )
 
 
-def refuse_ltpp_ids(con: Connection) -> None:
-    """The views join on section_id alone, so a shared one would blend two roads."""
+def refuse_clashes_with_ltpp(con: Connection) -> None:
+    """The views join on section_id and measure alone, so a shared name would blend two things."""
+    if con.execute("""
+        from agency.measure where measure = 'faulting'
+            and exists (from ltpp.analysis_dis_jpcc where avg_wheelpath_fault is not null)""").fetchone():
+        raise PavecastError(
+            "faulting names both LTPP's measure and one of yours. Nothing was loaded. "
+            "Rename yours in the mapping, or use a warehouse of its own."
+        )
     query = "from core.agency_section semi join core.ltpp_section using (section_id) limit 1"
     if shared := con.execute(query).fetchone():
         raise PavecastError(

@@ -137,7 +137,7 @@ class _Job:
             if ours[0].target.schema == "extra":
                 extra.prepare(con, ours[0].target)
             merging.Merge(con, ours).run(rejects)
-        agency.refuse_ltpp_ids(con)
+        agency.refuse_clashes_with_ltpp(con)
         if declared or ledger.is_news(con, feeds):
             rejects.save(ledger.record(con, feeds, simulated))
             con.commit()

@@ -14,13 +14,28 @@ from warehouse.loading.feeds import Column, Target, declared
 from warehouse.units import US_UNITS
 
 TABLES = {
-    **{kind: f"agency.{kind}" for kind in ("section", "survey", "treatment", "traffic", "deflection")},
+    **{
+        kind: f"agency.{kind}"
+        for kind in ("section", "attribute", "survey", "treatment", "traffic", "deflection")
+    },
     "density": "ltpp.AC_DENSITY_MEAS",
     "laydown": "ltpp.AC_CONSTRUCTION_TEMPS_EXP",
 }
-LONG = {"survey": ("measure", "value"), "deflection": ("offset_cm", "deflection_micron")}
+LONG = {
+    "attribute": ("attribute", "value"),
+    "survey": ("measure", "value"),
+    "deflection": ("offset_cm", "deflection_micron"),
+}
+# What a block of a long table must have at least one of.
+LONG_NEEDS = {
+    "attribute": "an attribute",
+    "survey": "a measure, such as iri",
+    "deflection": "[deflection.offsets]",
+}
+# The name of a user's own measure or attribute.
+OWN_NAME = re.compile(r"[a-z][a-z0-9_]*")
 CHOICES = {
-    "surface": ("asphalt", "concrete"),
+    "surface": ("asphalt", "concrete", "jointed", "continuous"),
     "work_class": ("rebuild", "overlay", "skin", "sealing", "patching", "concrete repair", "off lane"),
 }
 # Key columns that a block may leave out.
@@ -107,6 +122,8 @@ class Mapping:
         elif "section_id" in self.toml:
             lines = {"section_id": self.toml["section_id"]} | lines
         spread = measures if kind == "survey" else {}
+        if kind == "attribute":
+            spread = {name: self._attribute(name) for name in lines if name not in own}
         if kind == "deflection":
             offsets = self._table(lines.pop("offsets", {}), "[deflection.offsets]")
             common = {"unit": lines.pop("unit")} if "unit" in lines else {}
@@ -134,10 +151,15 @@ class Mapping:
         if lacking := [name for name in needed if name not in block.sources]:
             self.refuse(f"[{kind}] needs {' and '.join(lacking)}")
         if target.long and not spread.keys() & lines.keys():
-            self.refuse(
-                f"[{kind}] needs {'a measure, such as iri' if kind == 'survey' else '[deflection.offsets]'}"
-            )
+            self.refuse(f"[{kind}] needs {LONG_NEEDS[kind]}")
         return block
+
+    def _attribute(self, name: str) -> Column:
+        if name in table_for("section").columns:
+            self.refuse(f"[attribute] has {name}, which sections have already", "Move it to [section].")
+        if not OWN_NAME.fullmatch(name) or name in LONG["attribute"]:
+            self.refuse(f"[attribute] {name} needs another name, of letters, digits and underscores")
+        return Column(name, "VARCHAR")
 
     def _source(self, column: Column, line: Any, where: str, own_measure: bool) -> Source:
         line = line if isinstance(line, dict) else {"column": line}
@@ -170,7 +192,7 @@ class Mapping:
     def _measure(self, name: str, given: Any) -> dict[str, Any]:
         where = f"[measure.{name}]"
         self._typed(self._table(given, where), MEASURE_KEYS, where)
-        if not re.fullmatch(r"[a-z][a-z0-9_]*", name.lower()) or name.lower() in (
+        if not OWN_NAME.fullmatch(name.lower()) or name.lower() in (
             "files",
             *table_for("survey").columns,
         ):

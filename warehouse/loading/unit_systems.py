@@ -27,6 +27,7 @@ DECISIVE: dict[str, tuple[Span, Span]] = {
     "SECTION_LENGTH": ((150, 155), (495, 505)),
     r"MRI|IRI_\w+|iri": ((0, 12), (20, BIG)),
     r"\w+_DEPTH_\w+|rutting": ((1.5, BIG), (0, 0.6)),
+    "AVG_WHEELPATH_FAULT|faulting": ((0.4, BIG), (0, 0.06)),
     r"TEMP_\w*AVG|MEAN_\w+_TEMP_AVG": ((-BIG, 22), (38, BIG)),
     "TOTAL_ANN_PRECIP": ((200, BIG), (0, 45)),
     "TOTAL_MON_PRECIP": ((25, BIG), (0, 0)),

@@ -81,13 +81,15 @@ def _layers(periods: pd.DataFrame) -> pd.DataFrame:
     lifts["floor"] = (lifts.asphalt - lifts.laid).mask(first, 0)
     lifts["LAYER_NO"] = lifts.groupby("section").cumcount() + 3
     lifts["DESCRIPTION"] = np.where((lifts.LAYER_NO == 3) | (lifts.IMP_TYPE == REBUILD), 3, 1)
-    top = periods[[*PERIOD, "concrete"]].merge(lifts.rename(columns={"CONSTRUCTION_NO": "laid_in"}))
+    top = periods[[*PERIOD, "concrete", "continuous"]].merge(
+        lifts.rename(columns={"CONSTRUCTION_NO": "laid_in"})
+    )
     top = top[top.laid_in <= top.CONSTRUCTION_NO].sort_values("LAYER_NO", ascending=False)
     stack = [top.section, top.CONSTRUCTION_NO]
     ceiling = top.floor.groupby(stack).cummin().groupby(stack).shift().fillna(top.asphalt)
     top["REPR_THICKNESS"] = (ceiling - top.floor).clip(lower=0)
     top["LAYER_TYPE"] = np.where(top.concrete, "PC", "AC")
-    top["MATL_CODE"] = np.where(top.concrete, 4, 1)
+    top["MATL_CODE"] = np.select([top.continuous, top.concrete], [6, 4], 1)
     subgrade = periods[PERIOD].assign(
         LAYER_NO=1, DESCRIPTION=7, LAYER_TYPE="SS", MATL_CODE=SUBGRADES[periods.subgrade]
     )

@@ -63,6 +63,7 @@ def draw_sites(rng: np.random.Generator, sections: int) -> pd.DataFrame:
     sites["size"] = sizes
     sites["GPS_SPS"] = np.where(sizes > 1, "S", "G")
     sites["concrete"] = (sites.asphalt > 100) & (rng.random(count) < 0.13)
+    sites["continuous"] = sites.concrete & (sites.index % 4 == 0)
     sites["LATITUDE"] = rng.uniform(sites.south, sites.north).round(4)
     sites["LONGITUDE"] = rng.uniform(sites.west, sites.east).round(4)
     sites["MERRA_ID"] = (

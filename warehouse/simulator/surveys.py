@@ -30,6 +30,7 @@ def tables(rng: np.random.Generator, periods: pd.DataFrame) -> dict[str, pd.Data
     profiles = _profiles(rng, _visits(rng, periods, 0.85))
     distress = _distress(rng, _visits(rng, periods[~periods.concrete], 0.65))
     drops = _drops(rng, _visits(rng, periods, 0.95))
+    slabs = _concrete_distress(rng, _visits(rng, periods[periods.concrete], 0.65))
     sensors = pd.DataFrame(
         {"SENSOR_NO": range(1, 8), "CENTER_OFFSET": SENSOR_OFFSETS_MM, "CONFIGURATION_NO": "1"}
     )
@@ -39,6 +40,8 @@ def tables(rng: np.random.Generator, periods: pd.DataFrame) -> dict[str, pd.Data
         "MON_T_PROF_INDEX_SECTION": _ruts(rng, distress),
         "MON_DIS_AC_REV": distress,
         "MON_DIS_AC_CRACK_INDEX": distress,
+        "ANALYSIS_DIS_JPCC": slabs[~slabs.continuous],
+        "ANALYSIS_DIS_CRCP": slabs[slabs.continuous],
         "MON_DEFL_DROP_DATA": drops,
         "MON_DEFL_LOC_INFO": drops[drops.DROP_NO == 1],
         "MON_DEFL_DEV_CONFIG": sensors[:1].assign(PLATE_RADIUS=PLATE_RADIUS_MM),
@@ -153,6 +156,21 @@ def _distress(rng: np.random.Generator, visits: pd.DataFrame) -> pd.DataFrame:
         WP_LENGTH_CRACKED=cracked,
         HPMS16_CRACKING_PERCENT_AC=(100 * cracked / (LENGTH * WIDTH)).round(),
         MEPDG_CRACKING_PERCENT_AC=(100 * fatigue * WHEEL_PATH / (LENGTH * WIDTH)).round(),
+    )
+
+
+def _concrete_distress(rng: np.random.Generator, visits: pd.DataFrame) -> pd.DataFrame:
+    true, count = TRUTH["concrete"], len(visits)
+    since_onset = (visits.worn - true["onset_age"]).clip(lower=0)
+    cracking = 100 * -np.expm1(-true["growth"] * since_onset * scatter(rng, true["survey_noise"], count))
+    faulting = true["first_year_faulting"] * visits.softness * np.sqrt(visits.worn)
+    return visits[[*KEY, "continuous"]].assign(
+        SURVEY_DATE=visits.date,
+        HPMS16_CRACKING_PERCENT_JPCC=cracking.round(),
+        HPMS16_CRACKING_PERCENT_CRCP=(cracking / 2).round(),
+        AVG_WHEELPATH_FAULT=(faulting * scatter(rng, true["survey_noise"], count)).round(1),
+        TRANS_CRACK_NO=(cracking / 3).round(),
+        PUNCHOUTS_NO=(cracking / 10).round(),
     )
 
 

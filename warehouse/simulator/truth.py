@@ -29,6 +29,9 @@ TRUTH: dict[str, dict[str, Any]] = {
     "rutting": {"first_year": 1.7, "survey_noise": 0.1},
     # From onset_age / wear on, the wheel paths' cracked share is 1 - exp(-(growth * wear * years) ** 1.5).
     "fatigue_cracking": {"onset_age": 7.0, "growth": 0.04, "survey_noise": 0.15},
+    # From onset_age / wear on, the cracked share of slabs is 1 - exp(-growth * wear * years). Continuously
+    # reinforced concrete has half that. Faulting is first_year_faulting * sqrt(wear * surface age).
+    "concrete": {"onset_age": 10.0, "growth": 0.008, "first_year_faulting": 0.55, "survey_noise": 0.15},
     # at_unit_structure / structural number * exp(growth * wear * surface age), in microns under 40 kN.
     "d0": {"at_unit_structure": 1100.0, "growth": 0.02, "survey_noise": 0.03, "point_noise": 0.06},
     # Wear is the pace of a section against the typical one: its logarithm sums these effects.

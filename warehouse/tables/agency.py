@@ -9,7 +9,7 @@ def section_id() -> Column:
 
 
 def surface() -> Column:
-    return text("surface", "asphalt or concrete")
+    return text("surface", "asphalt, jointed, continuous, or concrete where its kind is not known")
 
 
 table(
@@ -30,7 +30,19 @@ table(
         amount("base_thickness_mm", "Base and subbase thickness", "mm"),
         amount("structural_number", "Structural number before any recorded treatment"),
         amount("trucks_per_day", "Truck traffic, where one undated figure is all there is", "trucks/day"),
+        text("route", "Route or street, in the agency's words"),
+        text("district", "District, in the agency's words"),
+        amount("width_m", "Paved width", "m"),
+        amount("area_m2", "Paved area", "m2"),
     ],
+    indexed=False,
+)
+
+table(
+    "agency.attribute",
+    "Whatever else the agency groups or picks its sections by",
+    [section_id(), text("attribute", "Name of the attribute, in lower case")],
+    [text("value", "Its value, as text")],
     indexed=False,
 )
 

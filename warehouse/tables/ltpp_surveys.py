@@ -76,6 +76,34 @@ table(
 )
 
 table(
+    "ltpp.ANALYSIS_DIS_JPCC",
+    "Distress and faulting on jointed concrete surfaces",
+    [*section(), survey_date()],
+    [
+        construction_no(),
+        number(
+            "HPMS16_CRACKING_PERCENT_JPCC", "Cracked slabs, as the 2016 HPMS manual counts them", "%", PERCENT
+        ),
+        number("AVG_WHEELPATH_FAULT", "Mean step at the joints, in the wheel path; negative if upward", "mm"),
+        amount("TRANS_CRACK_NO", "Number of transverse cracks"),
+        amount("TRANS_SPALLING_L", "Spalling of transverse joints", "m"),
+    ],
+)
+
+table(
+    "ltpp.ANALYSIS_DIS_CRCP",
+    "Distress on continuously reinforced concrete surfaces",
+    [*section(), survey_date()],
+    [
+        construction_no(),
+        number(
+            "HPMS16_CRACKING_PERCENT_CRCP", "Cracked area, as the 2016 HPMS manual defines it", "%", PERCENT
+        ),
+        amount("PUNCHOUTS_NO", "Number of punchouts"),
+    ],
+)
+
+table(
     "ltpp.MON_HSS_VISIT_NO",
     "Date of each profiler visit, where a release keeps it apart from the runs",
     [*section(), visit_no()],

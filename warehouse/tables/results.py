@@ -38,15 +38,23 @@ def section_id() -> Column:
     return text("section_id", "The section")
 
 
+def surface_type() -> Column:
+    return text("surface_type", "asphalt, jointed, continuous, or concrete where its kind is not known")
+
+
+def horizon() -> Column:
+    return number("horizon_years", "Horizon up to which the model's intervals were calibrated", "years")
+
+
 table(
     "results.run",
     "Each training, forecast, experiment or study",
     [run_id()],
     [
         text("name", "Name of the run: the measure, the study, or the user's own"),
-        text("kind", "train, forecast, explain, experiment or study"),
+        text("kind", "train, forecast, explain, experiment, study, or outlook for a measure's part of it"),
         target(),
-        text("parent_run_id", "For a forecast, the run that trained its model"),
+        text("parent_run_id", "For a forecast, the newest of the runs that trained its models"),
         text("settings", "Settings, as JSON"),
         count("seed", "Seed of every random draw"),
         text("versions", "Library versions, as JSON"),
@@ -56,14 +64,41 @@ table(
         number("seconds", "Time taken", "s"),
         flag("simulated", "Whether the warehouse held simulated data"),
         moment("chosen_at", "When the user chose this run for forecasts; the latest choice holds"),
+        text("surface", "For a training, the one surface that it was limited to, if any"),
+        flag("at_dates", "For a forecast, whether it was of chosen sections and dates"),
+        text("record_hash", "For a forecast or outlook, core.record_hash when it started"),
+        text("model_hash", "For an outlook, a hash of the models that it used"),
     ],
 )
 
 table(
     "results.model",
     "Fitted models, in formats that run no code when loaded",
+    [run_id(), target(), model(), text("surface", "For a forecaster, the surface that it serves")],
+    [
+        text("format", "Format of the content"),
+        column("content", sa.LargeBinary, "The model"),
+        horizon(),
+        flag("borrowed", "Whether it learned from another surface, its own having too little data"),
+    ],
+    indexed=False,
+)
+
+table(
+    "results.candidate",
+    "What each model that a run compared is. A model's name is only a label",
     [run_id(), target(), model()],
-    [text("format", "Format of the content"), column("content", sa.LargeBinary, "The model")],
+    [
+        flag("baseline", "Whether it is a baseline, for the other models to beat"),
+        text("learner", "The learner"),
+        text("search", "The search that tuned it"),
+        text("ablates", "For a model tested again without some inputs, the model that had them"),
+        integer("scenario", "In the deflection study, the paper's scenario"),
+        integer("history_years", "In the deflection study, years of history, the predicted one included"),
+        flag("scaled", "In the deflection study, whether it was standardised beyond the paper's scenario"),
+        flag("given_d0", "In the deflection study, whether next year's predicted D0 was an input"),
+    ],
+    indexed=False,
 )
 
 table(
@@ -127,6 +162,8 @@ table(
         column(
             "quantiles", sa.ARRAY(sa.Float), "Values at the probabilities in results.probability", BY_MEASURE
         ),
+        surface_type(),
+        flag("after_work", "Whether it starts from the usual reading after work done since the survey"),
     ],
     indexed=False,
 )
@@ -141,12 +178,13 @@ table(
 
 table(
     "results.curve",
-    "The whole forecast of each section, from which ratings and remaining life are read at any date",
-    [run_id(), section_id()],
+    "The stored outlook: each row of mart.known_state and, where it is forecast, its curve. It can be out of date, "
+    "so read it through results.rating and its kin",
+    [run_id(), section_id(), integer("from_year", "First year in which this is the latest that is known")],
     [
         target(),
-        day("origin_date", "Date of the survey that the curve starts from"),
-        number("origin_value", "Reading on the origin date", BY_MEASURE),
+        day("origin_date", "Date of the survey, or of the work since, that the curve starts from"),
+        number("origin_value", "The reading, or the usual one after such work", BY_MEASURE),
         flag("monitored", "Whether the section is still surveyed"),
         column("knots", sa.ARRAY(sa.Float), "Years ahead at which it bends; it is straight between", "years"),
         column(
@@ -155,6 +193,14 @@ table(
             "For each knot in turn, the values at results.probability",
             BY_MEASURE,
         ),
+        integer("until_year", "First year in which something later is known; null if nothing is"),
+        day("survey_date", "Date of the survey"),
+        integer("known_year", "Year of the survey, or of a new surface since"),
+        flag("after_work", "Whether it starts from the usual reading after work done since the survey"),
+        flag("is_latest", "Whether no survey of the measure came later"),
+        surface_type(),
+        text("reason", "Why it has no value or no curve"),
+        horizon(),
     ],
     indexed=False,
 )
