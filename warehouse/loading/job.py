@@ -12,14 +12,13 @@ import duckdb
 from warehouse.attach import Connection
 from warehouse.database import Db, connect, locate
 from warehouse.errors import PavecastError
-from warehouse.loading import agency, cells, extra, files, ledger, ltpp, merging, spelling, unit_systems
+from warehouse.loading import agency, cells, extra, files, ledger, merging, routing, spelling
 from warehouse.loading.cells import DateOrder, Decimal
 from warehouse.loading.feeds import Feed
 from warehouse.loading.files import PathLike
 from warehouse.loading.mapping import Mapping
 from warehouse.loading.rejects import Rejects
-from warehouse.loading.sheet import Sheet, plain
-from warehouse.loading.spelling import Spelling
+from warehouse.loading.sheet import Sheet
 from warehouse.loading.staging import Stage
 from warehouse.units import System
 
@@ -60,7 +59,7 @@ def load(
     with tempfile.TemporaryDirectory(prefix=f"{path.name}.loading-", dir=path.parent) as folder:
         # A new warehouse takes its name only once it is whole.
         into = path if path.exists() else Path(folder, "new.duckdb")
-        known = ltpp.COLUMN_NAMES | set(map(plain, job.mapping.words() if job.mapping else ()))
+        known = routing.header_words(job.mapping)
         with ThreadPoolExecutor(1) as pool:
             made = pool.submit(_make, into)
             sheets = files.read(paths, Path(folder), known)
@@ -118,14 +117,14 @@ class _Job:
         if not sheets:
             raise PavecastError("Found headers but no rows to load.")
         spellings = spelling.settle(sheets, self.decimal, self.dates)
-        feeds = self._plan(con, spellings)
+        feeds = routing.plan(con, spellings, self.mapping, self.units)
         rejects = Rejects(con, self.skip_bad)
         for sheet in sheets:
             if ours := [feed for feed in feeds if feed.sheet is sheet]:
                 stage = Stage(sheet, ours, spellings[sheet])
                 stage.fill()
                 rejects.faults(stage)
-        ltpp.complete_keys(con, feeds)
+        routing.complete(con, feeds)
 
         con.begin()
         declared = self.mapping is not None and agency.declare_measures(con, self.mapping)
@@ -147,30 +146,3 @@ class _Job:
         if any(feed.rejected for feed in feeds):
             log.warning("Some rows were left out. meta.rejected_row has each with its reason.")
         return feeds
-
-    def _plan(self, con: Connection, spellings: dict[Sheet, Spelling]) -> list[Feed]:
-        mapped = agency.feeds(con, self.mapping, spellings) if self.mapping else []
-        targets = ltpp.targets()
-        taken = {sheet: [feed for feed in mapped if feed.sheet is sheet] for sheet in spellings}
-        recognised = {sheet: ltpp.feeds(sheet, targets) for sheet in spellings if not taken[sheet]}
-        mirrored = [feed for feeds in recognised.values() for feed in feeds]
-        if self.mapping and not mapped:
-            self.mapping.refuse(
-                "it fits none of the files",
-                f"The first has the columns {', '.join(next(iter(spellings)).header[:40])}.",
-            )
-        for sheet, feeds in recognised.items():
-            if not feeds and not {"STATE_CODE", "MERRA_ID", "TABLE_NAME", "CODETYPE", "SQL_QUERY"} & set(
-                sheet.positions
-            ):
-                advice = (
-                    "No block of the mapping fits it"
-                    if self.mapping
-                    else "To forecast from it, see `pavecast mapping --help`"
-                )
-                log.warning("%s is no LTPP table, so it goes to `extra`. %s.", sheet.source, advice)
-        unit_systems.settle(mirrored, spellings, self.units)
-        partly = {
-            sheet: feeds for sheet, feeds in taken.items() if feeds and feeds[0].target.schema == "ltpp"
-        }
-        return [*mapped, *mirrored, *extra.feeds(con, recognised | partly, spellings)]
