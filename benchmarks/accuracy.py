@@ -16,12 +16,12 @@ from mapie.regression import CrossConformalRegressor
 from sklearn.model_selection import GroupKFold
 
 import pavecast
+from modeling.evaluation.folds import splits
+from modeling.evaluation.scores import score_interval
 from modeling.forecasting import backtest
 from modeling.forecasting.fitting import fit
 from modeling.forecasting.measures import find_measure
 from modeling.parallel import each
-from modeling.workbench.metrics import score_interval
-from modeling.workbench.validation import splits
 
 CRACKS = [
     "gator_crack_a",

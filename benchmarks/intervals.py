@@ -15,11 +15,11 @@ from lightgbm import LGBMRegressor
 from mapie.regression import CrossConformalRegressor
 from sklearn.model_selection import GroupKFold
 
+from modeling.evaluation.folds import splits
 from modeling.forecasting import backtest, marts
 from modeling.forecasting.fitting import fit
 from modeling.forecasting.measures import find_measure
 from modeling.parallel import each
-from modeling.workbench.validation import splits
 from warehouse.database import connect
 
 ORIGINS, YEARS, BATCH = 10_000, 10, 1_000

@@ -15,10 +15,10 @@ from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import KFold, cross_val_score
 from xgboost import XGBRegressor
 
+from modeling.evaluation.folds import splits
 from modeling.studies.cracking import FEATURES, ensembles, surveys
 from modeling.workbench.models import Encoder, fit
 from modeling.workbench.tuning import Search, Tuner
-from modeling.workbench.validation import splits
 
 TARGET, TRIALS, FOLDS = "wheel_path_cracking", 30, 10
 [LEARNER] = [entry.learner for entry in ensembles(full=True) if entry.name == "xgboost"]

@@ -19,19 +19,11 @@ WORST = 10
 
 # Rows are counted in SQL, so that a national run's predictions never reach Python.
 _CELLS = """
-with tested as (
-    select section_id, coalesce(target_date, origin_date) as day, value - actual as error
-    from results.prediction
-    where (run_id, target, model, validation) = (?, ?, ?, ?) and actual is not null
-)
 select
-    functional_class, pavement_type, traffic_level, climate_zone, treatment_class,
-    case when day >= treated_date then floor((day - treated_date) / 365.25 + 0.5) end as age_years,
-    count(*) as rows, sum(error) as error, sum(error * error) as squared, count(family.section_id) as placed
-from tested
-asof left join mart.family as family
-    on tested.section_id = family.section_id
-    and coalesce(day, date '9999-01-01') >= coalesce(from_date, date '0001-01-01')
+    functional_class, pavement_type, traffic_level, climate_zone, treatment_class, age_years,
+    count(*) as rows, sum(error) as error, sum(error * error) as squared, count_if(has_family) as placed
+from results.family_residual
+where run_id = ? and target = ? and model = ? and validation = ?
 group by all
 """
 
@@ -85,10 +77,8 @@ def summaries(families: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def _choose(con: Connection, run_id: str, model: str | None, target: str | None) -> tuple[str, str, str]:
     tested = con.execute(
-        "select target, model, validation from results.prediction where run_id = ? and actual is not null "
-        "group by target, model, validation "
-        "order by target, validation != 'sites', validation, model in ('mean', 'last_value'), "
-        "avg((value - actual) ** 2), model",
+        "select target, model, validation from results.run_score where run_id = ? and errors is not null "
+        "order by target, validation != 'sites', validation, baseline, rmse, model",
         [run_id],
     ).fetchall()
     if not tested:

@@ -8,49 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from modeling.workbench.metrics import score_change
+from modeling.evaluation.scores import score_change
 from warehouse.attach import Connection
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
 from warehouse.quoting import identifier
-
-BASELINES = ("mean", "last_value")
-
-_COMPARISON = """
-with by_site as (
-    select
-        run_id, target, model, validation, site_id,
-        sum(hash(section_id, site_id, origin_date, target_date, actual, fold)) as fingerprint,
-        sum((value - actual) ^ 2) as error
-    from results.prediction
-    where run_id in $ids and actual is not null
-    group by all
-),
-tested as (
-    select
-        run_id, target, model, validation,
-        sum(fingerprint) as fingerprint, list(error order by site_id) as errors
-    from by_site
-    group by all
-),
-earlier as (from tested where run_id = $ids[1])
-select
-    run_id,
-    run.name,
-    score.* exclude (run_id, train_r2),
-    coalesce(tested.fingerprint in (select fingerprint from earlier), false) as same_rows,
-    (
-        select any_value(errors) from earlier as e
-        where e.run_id != tested.run_id and (e.target, e.model, e.validation, e.fingerprint)
-            = (tested.target, tested.model, tested.validation, tested.fingerprint)
-    ) as first_errors,
-    tested.errors
-from results.score as score
-inner join (select run_id, name from results.run) as run using (run_id)
-left join tested using (run_id, target, model, validation)
-where run_id in $ids
-order by target, model in ('mean', 'last_value'), model, list_position($ids, run_id), validation desc
-"""
 
 
 @dataclass(frozen=True)
@@ -71,12 +33,12 @@ class Outcome:
 
 
 def runs(db: Db = None) -> pd.DataFrame:
-    """Every run, newest first. `in_use` marks the forecasters that `forecast` takes."""
+    """Every run but the outlook's own, newest first. `in_use` marks the forecasters that `forecast` takes."""
     with connect(db) as con:
         return con.execute(
             "select run_id, name, kind, target, date_trunc('second', started_at) as started_at, seconds, "
             "input_rows, simulated, run_id in (select run_id from results.chosen_run) as in_use "
-            "from results.run order by run.started_at desc"
+            "from results.run where kind != 'outlook' order by run.started_at desc"
         ).df()
 
 
@@ -90,7 +52,13 @@ def show_run(run_id: str, db: Db = None) -> Outcome:
         query = "select name from meta.definition where starts_with(name, ?) order by name"
         papers = con.execute(query, [f"results.{name}_"]).fetchall() if kind == "study" else []
         settings = _settings(con, [run_id]).set_axis(["setting", "value"], axis=1)
-    views = ["results.score", "results.interval_score", *(view for (view,) in papers), "results.note"]
+    views = [
+        "results.score",
+        "results.surface_score",
+        "results.interval_score",
+        *(view for (view,) in papers),
+        "results.note",
+    ]
     found = outcome(db, run_id, views)
     if "results.score" not in found.tables:
         found = outcome(db, run_id, {"results.metric": "slice = 'all'"} | dict.fromkeys(views, "true"))
@@ -107,7 +75,12 @@ def compare_runs(run_ids: Sequence[str], db: Db = None) -> Outcome:
         raise PavecastError("Comparing takes two runs or more. `pavecast runs` lists them.")
     with connect(db) as con:
         ids = list(dict.fromkeys(find_run(con, run_id) for run_id in run_ids))
-        scores = con.execute(_COMPARISON, {"ids": ids}).df()
+        scores = con.execute(
+            "select run_id, name, * exclude (run_id, name, train_r2, baseline, fingerprint), fingerprint::varchar as "
+            "fingerprint from results.run_score where run_id in $ids "
+            "order by target, baseline, model, list_position($ids, run_id), validation desc",
+            {"ids": ids},
+        ).df()
         # A model of crack onset has scores of its own kind, and none of the usual ones.
         others = con.execute(
             "from results.metric where run_id in ? and slice = 'all' "
@@ -115,14 +88,28 @@ def compare_runs(run_ids: Sequence[str], db: Db = None) -> Outcome:
             [ids],
         ).df()
         settings, simulated = _settings(con, ids), _simulated(con, ids)
-    changes = [
-        score_change(before, after).iloc[0, 1:].tolist() if np.ndim(before) else [np.nan] * 3
-        for before, after in zip(scores.pop("first_errors"), scores.pop("errors"), strict=True)
-    ]
-    scores[["rmse_change_pct", "change_lower", "change_upper"]] = np.reshape(changes, (-1, 3))
+    scores = _against_first(scores, ids[0])
     differing = settings[settings[ids].nunique(axis=1, dropna=False) > 1]
     tables = {"results.score": scores} if len(scores) else {"results.metric": others}
     return Outcome(ids[0], tables | {"settings that differ": differing}, simulated)
+
+
+def _against_first(scores: pd.DataFrame, first: str) -> pd.DataFrame:
+    """Pair each model with its namesake in the first run, where both were tested on the same rows."""
+    key = ["target", "model", "validation", "fingerprint"]
+    earlier = scores[scores["run_id"] == first].dropna(subset="fingerprint")
+    namesakes = dict(zip(earlier[key].itertuples(index=False), earlier["errors"], strict=True))
+    changes = [
+        score_change(namesakes[tested], errors).iloc[0, 1:].tolist()
+        if run_id != first and tested in namesakes
+        else [np.nan] * 3
+        for run_id, tested, errors in zip(
+            scores["run_id"], scores[key].itertuples(index=False), scores["errors"], strict=True
+        )
+    ]
+    scores["same_rows"] = scores["fingerprint"].isin(earlier["fingerprint"])
+    scores[["rmse_change_pct", "change_lower", "change_upper"]] = np.reshape(changes, (-1, 3))
+    return scores.drop(columns=["fingerprint", "errors"])
 
 
 def choose_run(run_id: str, db: Db = None) -> str:

@@ -19,8 +19,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from modeling.evaluation.models import Stored
 from warehouse import pending
+from warehouse.attach import Connection
 from warehouse.database import Db, connect, is_simulated, locate, transaction
+from warehouse.errors import LockedError
 from warehouse.quoting import identifier
 
 LIBRARIES = ("pavecast", "duckdb", "numpy", "scipy", "scikit-learn", "lightgbm", "xgboost", "xgboost-cpu",
@@ -49,8 +52,8 @@ class Recorder:
         self._parts += 1
         pq.write_table(rows, self._folder / f"results.{table}.{self._parts:06}.parquet")
 
-    def add_model(self, target: str, model: str, format: str, content: bytes) -> None:
-        self.add("model", pa.table({"content": [content]}), target=target, model=model, format=format)
+    def add_model(self, model: Stored) -> None:
+        self.add("model", pa.Table.from_pylist([model._asdict()]).drop_columns("run_id"))
 
     def add_input(self, rows: pd.DataFrame, keep_as: str | None = None) -> None:
         """Count the rows into the run's input hash and, given a target to `keep_as`, store them too."""
@@ -67,11 +70,14 @@ def record(
     name: str,
     *,
     target: str | None = None,
-    parent_run_id: str | None = None,
     seed: int | None = None,
     settings: dict[str, Any] | None = None,
+    **facts: Any,
 ) -> Iterator[Recorder]:
-    """Record a run. It is committed when the block ends, and dropped if the block fails."""
+    """Record a run. It is committed when the block ends, and dropped if the block fails.
+
+    `facts` are further columns of results.run, such as `parent_run_id`.
+    """
     path = locate(db)
     with connect(path) as con:
         simulated = is_simulated(con)
@@ -86,7 +92,6 @@ def record(
             pa.table({"name": [name]}),
             kind=kind,
             target=target,
-            parent_run_id=parent_run_id,
             settings=json.dumps(recorder.settings, default=str),
             seed=seed,
             versions=json.dumps(_versions()),
@@ -95,6 +100,7 @@ def record(
             started_at=started_at,
             seconds=time.perf_counter() - clock,
             simulated=simulated,
+            **facts,
         )
     except BaseException:
         pending.discard(folder)
@@ -111,14 +117,28 @@ def choose(db: Db, run_id: str) -> None:
 
 def remove(db: Db, run_ids: list[str]) -> None:
     """Delete runs, the forecasts made from them, and all their rows."""
-    from warehouse.tables import METADATA
-
     with transaction(db) as con:
         query = "select run_id from results.run where parent_run_id in ?"
-        doomed = run_ids + [run_id for (run_id,) in con.execute(query, [run_ids]).fetchall()]
-        for table in METADATA.tables.values():
-            if table.schema == "results":
-                con.execute(f"delete from {identifier('results', table.name)} where run_id in ?", [doomed])
+        _delete(con, run_ids + [run_id for (run_id,) in con.execute(query, [run_ids]).fetchall()])
+
+
+def remove_old_outlooks(db: Db) -> None:
+    """Delete each part of the outlook that a newer one has replaced. No view reads those, so it can wait."""
+    query = """select run_id from results.run
+        where kind = 'outlook' and run_id not in (select run_id from results.outlook_run where run_id is not null)"""
+    with connect(db) as con:
+        old = [run_id for (run_id,) in con.execute(query).fetchall()]
+    if old:
+        with suppress(LockedError), transaction(db) as con:
+            _delete(con, old)
+
+
+def _delete(con: Connection, run_ids: list[str]) -> None:
+    from warehouse.tables import METADATA
+
+    for table in METADATA.tables.values():
+        if table.schema == "results":
+            con.execute(f"delete from {identifier('results', table.name)} where run_id in ?", [run_ids])
 
 
 def _versions() -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,7 @@ from warehouse.errors import PavecastError
 log = logging.getLogger("pavecast")
 
 SCHEMAS = ("ltpp", "agency", "extra", "meta", "core", "mart", "results")
+MEASURES = ("iri", "rutting", "cracking")
 
 
 def demo(
@@ -31,8 +33,14 @@ def demo(
         pavecast.simulate(folder, sections=sections, seed=seed)
         pavecast.load(folder, db=path)
     scores = []
-    for measure in ("iri", "rutting", "cracking"):
+    for measure in MEASURES:
         scores.append(pavecast.train(measure, path, seed=seed).assign(measure=measure, data="simulated"))
+    # Faulting needs ten sites of jointed concrete, which a small network lacks.
+    with suppress(PavecastError):
+        scores.append(
+            pavecast.train("faulting", path, seed=seed).assign(measure="faulting", data="simulated")
+        )
+    for measure in MEASURES:
         pavecast.forecast(measure, path)
     pavecast.report(out, path)
     log.info('Open %s, or try: pavecast sql "from results.share" --db %s', out, path)

@@ -78,15 +78,14 @@ def test_every_section_is_forecast_or_listed_with_its_reason(trained_db, copy_of
     section = pavecast.sql("select min(section_id) from results.forecast where measure = 'iri'").iloc[0, 0]
     pavecast.sql(
         f"""insert into ltpp.construction_events_exp (state_code, shrp_id, construction_no, imp_date, imp_type)
-        values ({int(section[:2])}, '{section[3:]}', 40, '2026-06-01', 19)""",
+        values ({int(section[:2])}, '{section[3:]}', 40, '2026-06-01', 98)""",
         write=True,
     )
     rows = pavecast.forecast("iri", years=1)
     skipped = pavecast.sql(f"from results.skipped where run_id = '{rows['run_id'][0]}'").set_index(
         "section_id"
     )["reason"]
-    assert skipped[section] == "repaired since the latest survey"
-    assert "concrete, but the model was trained on asphalt" in set(skipped)
+    assert skipped[section] == "work of unknown kind since the survey"
     everything = pavecast.sql("select section_id from core.section")["section_id"]
     assert sorted([*rows["section_id"], *skipped.index]) == sorted(everything)
 
@@ -150,8 +149,8 @@ def network(insert, routes, surface=None):
 def test_a_measure_that_falls_with_wear_on_concrete(insert):
     network(insert, routes=20, surface="concrete")
     with pytest.raises(PavecastError, match="on asphalt: 0 pairs"):
-        pavecast.train("pci")
-    pavecast.train("pci", surface="concrete")
+        pavecast.train("pci", surface="asphalt")
+    pavecast.train("pci")
     rows = pavecast.forecast("pci", years=40)
     year = rows.groupby("section_id").cumcount() + 1
     assert (rows["value"] - rows["origin_value"])[year == 3].mean() == pytest.approx(-9, abs=1)
@@ -181,6 +180,14 @@ def test_too_little_data_is_refused_and_leaves_no_run(insert, rows):
     with pytest.raises(PavecastError, match="pavecast train pci"):
         pavecast.forecast("pci")
     assert rows("from results.run") == []
+
+
+def test_a_large_network_is_sampled_among_the_sections_that_have_the_measure(insert, monkeypatch):
+    network(insert, routes=20)
+    others = [(f"other {n}", f"other route {n}") for n in range(600)]
+    insert("agency.section", "section_id, site_id", *others)
+    monkeypatch.setattr("modeling.forecasting.marts.MAX_SECTIONS", 60)
+    assert pavecast.train("pci")["sites"][0] == 20
 
 
 def test_crack_onset_gives_a_rising_probability_by_age(simulated_db, copy_of):

@@ -4,116 +4,264 @@ import numpy as np
 import pytest
 
 import pavecast
-from modeling.forecasting.forecaster import PROBABILITIES
+from modeling.evaluation.quantiles import PROBABILITIES
 from pavecast import PavecastError
+
+SURVEY = "agency.survey", "section_id, survey_date, measure, value"
+WORK = "agency.treatment", "section_id, treatment_date, work, work_class"
 
 
 @pytest.fixture
-def curve(insert):
-    """Store a forecast that is uniform within `spread` of a straight line."""
-    measures = set()
+def curves(insert, db):
+    """Survey each (section, measure, reading, rate, spread, date), and give it a straight curve in the outlook.
 
-    def store(section, measure, start, rate, spread=0.0, origin="2020-01-01"):
-        if measure not in measures:
-            measures.add(measure)
-            insert(
-                "results.run",
-                "run_id, kind, target, parent_run_id, settings, started_at",
-                (f"t-{measure}", "train", measure, None, '{"horizon_years": 10.0}', "2021-01-01"),
-                (f"f-{measure}", "forecast", measure, f"t-{measure}", "{}", "2021-01-02"),
-            )
+    The forecast is uniform within `spread` of the line. Load anything else first, or the curves are made anew.
+    """
+
+    def store(*lines):
+        lines = [(*line, *(0.0, "2020-01-01")[len(line) - 4 :]) for line in lines]
+        insert(*SURVEY, *((section, day, measure, start) for section, measure, start, _, _, day in lines))
+        pavecast.refresh()
         knots = np.array([0, 10, 50])
-        quantiles = start + rate * knots[:, None] + spread * (2 * PROBABILITIES - 1)
-        insert(
-            "results.curve",
-            "run_id, section_id, target, origin_date, knots, quantiles",
-            (f"f-{measure}", section, measure, origin, knots.tolist(), quantiles.ravel().tolist()),
-        )
+        with pavecast.connect(db, write=True) as con:
+            for section, measure, start, rate, spread, _ in lines:
+                quantiles = start + rate * knots[:, None] + spread * (2 * PROBABILITIES - 1)
+                con.execute(
+                    "update results.curve set knots = ?, quantiles = ?, horizon_years = 10, reason = null "
+                    "where section_id = ? and target = ?",
+                    [knots.tolist(), quantiles.ravel().tolist(), section, measure],
+                )
 
     return store
 
 
 def test_sql_and_python_keep_quantiles_at_the_same_probabilities(rows):
-    assert rows("from results.probability") == [(PROBABILITIES.tolist(),)]
+    assert rows("select probabilities from results.probability") == [(PROBABILITIES.tolist(),)]
 
 
-def test_federal_ratings_round_first(curve):
-    cases = {
-        ("cracking", 4.4): "Good", ("cracking", 4.6): "Fair", ("cracking", 20.4): "Fair", ("cracking", 20.6): "Poor",
-        ("rutting", 4.9): "Good", ("rutting", 5.0): "Fair", ("rutting", 10.2): "Fair", ("rutting", 10.3): "Poor",
-        ("iri", 1.49): "Good", ("iri", 1.5): "Fair", ("iri", 2.68): "Fair", ("iri", 2.69): "Poor",
-    }  # fmt: skip
-    for measure, value in cases:
-        curve(f"{measure} {value}", measure, value, 0)
-    found = pavecast.ratings().query("year == 2025").set_index("section_id")["rating"]
-    assert found.to_dict() == {f"{measure} {value}": rating for (measure, value), rating in cases.items()}
-
-
-def test_overall_needs_three_good_or_two_poor(curve):
-    sections = {
-        "good": (1, 2, 0),
-        "one fair": (2, 2, 0),
-        "one poor": (3, 2, 0),
-        "two poor": (3, 12, 0),
-        "partial": (3, 12),
+def test_federal_ratings_round_first_and_go_by_the_surface(insert):
+    inches = {"iri": 1 / 63.36, "rutting": 25.4, "faulting": 25.4, "cracking": 1}
+    last_good_first_fair_last_fair_first_poor = {
+        ("asphalt", "iri"): (94.4, 94.5, 170.4, 170.5),
+        ("asphalt", "rutting"): (0.194, 0.195, 0.404, 0.405),
+        ("asphalt", "cracking"): (4.4, 4.5, 20.4, 20.5),
+        ("jointed", "iri"): (94.4, 94.5, 170.4, 170.5),
+        ("jointed", "faulting"): (0.094, 0.095, 0.154, 0.155),
+        ("jointed", "cracking"): (4.4, 4.5, 15.4, 15.5),
+        ("continuous", "cracking"): (4.4, 4.5, 10.4, 10.5),
     }
-    for section, values in sections.items():
-        for measure, value in zip(("iri", "rutting", "cracking"), values, strict=False):
-            curve(section, measure, value, 0)
+    unrated = [("asphalt", "faulting"), ("jointed", "rutting"), ("concrete", "cracking")]
+    expected, sections, readings = {}, [], []
+    for (surface, measure), values in (
+        last_good_first_fair_last_fair_first_poor | dict.fromkeys(unrated, [1])
+    ).items():
+        for value, rating in zip(values, ("Good", "Fair", "Fair", "Poor"), strict=False):
+            name = f"{surface} {measure} {value}"
+            sections.append((name, surface))
+            readings.append((name, "2020-07-01", measure, value * inches[measure]))
+            expected |= {} if (surface, measure) in unrated else {name: rating}
+    insert("agency.section", "section_id, surface", *sections)
+    insert(*SURVEY, *readings)
+    assert pavecast.ratings().set_index("section_id")["rating"].to_dict() == expected
+    reasons = pavecast.ratings(left_out=True).set_index(["section_id", "measure"])["reason"]
+    assert reasons["jointed rutting 1", "rutting"] == "rutting is not rated on this surface"
+    assert reasons["concrete cracking 1", "cracking"].startswith("concrete not known to be jointed")
+
+
+def test_overall_needs_every_measure_good_or_two_poor(insert):
+    readings = {
+        "good": ("asphalt", {"iri": 1, "rutting": 2, "cracking": 0}, "Good"),
+        "one fair": ("asphalt", {"iri": 2, "rutting": 2, "cracking": 0}, "Fair"),
+        "one poor": ("asphalt", {"iri": 3, "rutting": 2, "cracking": 0}, "Fair"),
+        "two poor": ("asphalt", {"iri": 3, "rutting": 12, "cracking": 0}, "Poor"),
+        "partial": ("asphalt", {"iri": 3, "rutting": 12}, None),
+        "rutted slabs": ("jointed", {"iri": 1, "faulting": 1, "cracking": 0, "rutting": 12}, "Good"),
+        "faulted slabs": ("concrete", {"iri": 1, "faulting": 5, "cracking": 16}, "Poor"),
+        "no faulting": ("jointed", {"iri": 1, "cracking": 0}, None),
+        "sound ribbon": ("continuous", {"iri": 1, "cracking": 0}, "Good"),
+        "cracked ribbon": ("continuous", {"iri": 1, "cracking": 11}, "Fair"),
+        "failed ribbon": ("continuous", {"iri": 3, "cracking": 11}, "Poor"),
+    }
+    insert("agency.section", "section_id, surface", *((name, row[0]) for name, row in readings.items()))
+    insert(*SURVEY, *((name, "2020-07-01", *one) for name, row in readings.items() for one in row[1].items()))
+    far_apart = [("2020-07-01", "iri", 1), ("2020-07-01", "rutting", 1), ("2017-07-01", "cracking", 0)]
+    insert(*SURVEY, *(("far apart", *reading) for reading in far_apart))
+    expected = {name: row[2] for name, row in readings.items() if row[2]}
+    assert pavecast.ratings(measure="overall").set_index("section_id")["rating"].to_dict() == expected
+    latest = pavecast.sql("from results.condition where measure = 'overall'")
+    assert latest.set_index("section_id")["rating"].to_dict() == expected
+    assert pavecast.ratings(measure="overall", left_out=True).set_index("section_id")["reason"].to_dict() == {
+        "far apart": "its measures were surveyed too far apart",
+        "no faulting": "faulting not surveyed",
+        "partial": "cracking not surveyed",
+    }
+
+
+def test_overall_probabilities_go_by_the_number_of_measures(curves, insert):
+    insert("agency.section", "section_id, surface", ("two", "continuous"))
     # Each of these is Poor with a probability of one half.
-    for measure, edge in {"iri": 170 / 63.36, "rutting": 10.287, "cracking": 20.5}.items():
-        curve("even odds", measure, edge + 0.001, 0, spread=1)
-    found = pavecast.ratings(measure="overall").query("year == 2020").set_index("section_id")
-    assert found["rating"].drop("even odds").to_dict() == {
-        "good": "Good",
-        "one fair": "Fair",
-        "one poor": "Fair",
-        "two poor": "Poor",
+    edges = {
+        "three": {"iri": 170.5 / 63.36, "rutting": 10.287, "cracking": 20.5},
+        "two": {"iri": 170.5 / 63.36, "cracking": 10.5},
     }
-    assert found["probability_poor"]["even odds"] == pytest.approx(0.5, abs=0.01)
+    curves(*((name, measure, edge, 0, 1) for name, own in edges.items() for measure, edge in own.items()))
+    found = pavecast.ratings(measure="overall").query("year == 2021").set_index("section_id")
+    assert found["probability_poor"].to_dict() == pytest.approx({"three": 0.5, "two": 0.25}, abs=0.001)
 
 
-def test_shares_weigh_lane_length_and_count_what_they_leave_out(curve, insert):
+def test_shares_weigh_lane_length_and_count_what_they_leave_out(curves, insert):
     insert(
         "agency.section", "section_id, length_m, lanes", ("a", 1000, 3), ("b", 1000, None), ("old", 9000, 1)
     )
-    curve("a", "iri", 2.0, 0.1, spread=1)
-    curve("b", "iri", 1.0, 0, origin="2018-01-01")
-    curve("old", "iri", 5.0, 0, origin="2005-01-01")
+    curves(
+        ("a", "iri", 2.0, 0.1, 1),
+        ("b", "iri", 1.0, 0, 0, "2018-01-01"),
+        ("old", "iri", 5.0, 0, 0, "2005-01-01"),
+    )
     shares = pavecast.shares(base_year=2021, years=4, good={"iri": 2.0}, poor={"iri": 3.0})
     assert list(shares["year"]) == [2021, 2022, 2023, 2024, 2025]
     # In 2025, a is uniform from 1.5 to 3.5 and has three quarters of the lanes.
-    last = shares.iloc[-1][["good", "fair", "poor", "lane_km", "sections", "sections_left_out"]]
-    assert list(last) == pytest.approx([0.25 * 0.75 + 0.25, 0.5 * 0.75, 0.25 * 0.75, 4, 2, 1], abs=1e-3)
+    last = shares.iloc[-1][
+        ["good", "fair", "poor", "lane_km", "sections", "sections_left_out", "lane_km_left_out"]
+    ]
+    assert list(last) == pytest.approx([0.25 * 0.75 + 0.25, 0.5 * 0.75, 0.25 * 0.75, 4, 2, 1, 9], abs=1e-3)
+    assert pavecast.shares(units="us")["lane_mi_left_out"][0] == pytest.approx(9 / 1.609344)
+    assert pavecast.shares(measured=True)[["year", "good", "fair"]].values.tolist() == [[2020, 0.25, 0.75]]
 
 
-def test_remaining_life_counts_from_the_base_date_and_names_what_governs(curve):
-    curve("a", "iri", 2.0, 0.1, spread=0.5)
-    curve("a", "rutting", 4.287, 1)
-    curve("failed", "iri", 4.0, 0.1)
-    curve("lasting", "iri", 1.0, 0)
+def test_an_earlier_base_year_shows_each_year_as_measured(insert):
+    readings = {"2018-05-01": 1.0, "2018-09-01": 2.0, "2020-07-01": 3.0}
+    insert(
+        *SURVEY, *(("a", day, "iri", value) for day, value in readings.items()), ("b", "2019-07-01", "iri", 1)
+    )
+    found = pavecast.shares(base_year=2018)[["year", "good", "fair", "poor", "sections_left_out"]]
+    assert found.values.tolist() == [[2018, 0, 1, 0, 1], [2019, 0.5, 0.5, 0, 0], [2020, 0.5, 0, 0.5, 0]]
+
+
+def test_shares_are_grouped_picked_and_weighed_by_area(insert):
+    sections = [("a", 100, 20, "I-5", "Urban"), ("b", 300, 5, "I-5", "Rural"), ("c", 100, 5, "Elm St", None)]
+    insert("agency.section", "section_id, length_m, width_m, route, functional_class", *sections)
+    insert(
+        "agency.attribute",
+        "section_id, attribute, value",
+        ("a", "ward", "10"),
+        ("b", "ward", "9"),
+        ("c", "ward", "9"),
+    )
+    insert(*SURVEY, *((name, "2020-07-01", "iri", iri) for name, iri in {"a": 3, "b": 1, "c": 3}.items()))
+
+    def poor(*columns, **options):
+        return pavecast.shares(**options)[[*columns, "poor"]].fillna("none").values.tolist()
+
+    assert poor() == [[0.4]]
+    assert poor(weight="area") == [[0.625]]
+    assert poor(where="route like 'I-%'") == [[0.25]]
+    assert poor(where="ward < 10 and length_ft > 500", units="us") == [[0]]
+    assert poor("ward", by="ward") == [[9, 0.25], [10, 1]]
+    assert poor("route", "functional_class", by="route, class") == [
+        ["Elm St", "none", 1],
+        ["I-5", "Rural", 0],
+        ["I-5", "Urban", 1],
+    ]
+    for options, message in [
+        ({"by": "county"}, "no 'county' to group by"),
+        ({"by": "district"}, "No section has a district"),
+        ({"where": "route = 'A1'"}, "No section meets"),
+        ({"where": "rout = 'A1'"}, "Cannot pick the sections"),
+        ({"where": "true); select (1"}, "one SQL condition"),
+    ]:
+        with pytest.raises(PavecastError, match=message):
+            pavecast.shares(**options)
+
+
+def test_work_since_a_survey_leads_to_the_usual_reading(insert):
+    def taught(count):
+        for n in range(count):
+            insert(
+                *SURVEY, (f"{count}/{n}", "2015-07-01", "iri", 3), (f"{count}/{n}", "2017-07-01", "iri", 1.2)
+            )
+        insert(*WORK, *((f"{count}/{n}", "2016-07-01", "Overlay", "overlay") for n in range(count)))
+
+    def in_2021():
+        found = pavecast.ratings(base_year=2021).query("year == 2021").set_index("section_id")
+        return found["value"][classes].to_dict()
+
+    classes = ["overlay", "skin", "patching"]
+    insert(*SURVEY, *((name, "2020-07-01", "iri", 3) for name in classes))
+    insert(*WORK, *((name, "2020-09-01", name, name) for name in classes))
+    assert set(pavecast.ratings()["value"]) == {3}
+    assert in_2021() == {"overlay": 0.83, "skin": 3, "patching": 3}
+    taught(10)
+    assert in_2021() == {"overlay": 1.2, "skin": 3, "patching": 3}
+
+
+def test_remaining_life_counts_from_the_base_date_and_names_what_governs(curves):
+    curves(
+        ("a", "iri", 2.0, 0.1, 0.5),
+        ("a", "rutting", 4.287, 1),
+        ("failed", "iri", 4.0, 0.1),
+        ("lasting", "iri", 1.0, 0),
+    )
     life = pavecast.remaining_life(base_date="2022-01-01", poor={"iri": 3.0}).set_index("section_id")
     # Rutting gets there in 6 years; IRI in 10, or in 5.5 at its 95th percentile.
     assert list(life.loc["a", ["years", "years_lower", "years_upper"]]) == pytest.approx(
         [4, 3.5, 4], abs=0.01
     )
-    assert life["governing_measure"]["a"] == "rutting"
+    named = life.loc["a", ["governing_measure", "poor_edge", "measures", "measures_lacking"]]
+    assert list(named) == ["rutting", 10.287, "iri, rutting", "cracking"]
     assert life["years"]["failed"] == 0
     assert np.isnan(life["years"]["lasting"])
     alone = pavecast.remaining_life(
         base_date="2022-01-01", measure="iri", units="us", poor={"iri": 3 * 63.36}
     )
-    assert alone.set_index("section_id")["years"]["a"] == pytest.approx(8, abs=0.01)
+    assert list(alone.set_index("section_id").loc["a", ["years", "poor_edge"]]) == pytest.approx(
+        [8, 3 * 63.36], abs=0.01
+    )
 
 
-def test_questions_without_an_answer_are_refused(curve):
-    curve("a", "iri", 2.0, 0.1)
-    with pytest.raises(PavecastError, match="worse than its Poor limit"):
-        pavecast.shares(poor={"iri": 1.0})
-    with pytest.raises(PavecastError, match="pavecast train rutting"):
-        pavecast.shares(measure="rutting")
-    with pytest.raises(PavecastError, match="5 years up to 2040"):
-        pavecast.shares(base_year=2040)
+def test_remaining_life_uses_old_surveys_and_poor_readings_that_no_model_forecasts(curves, insert):
+    insert(*SURVEY, ("cracked", "2009-01-01", "cracking", 53), ("sound", "2019-01-01", "cracking", 2))
+    curves(
+        *((name, "iri", 1.0, 0) for name in ("cracked", "rutted", "sound")),
+        ("rutted", "rutting", 4.287, 0.5, 0, "2010-01-01"),
+        ("gone", "iri", 1.0, 0, 0, "2010-01-01"),
+    )
+    life = pavecast.remaining_life().set_index("section_id")
+    assert life["years"].dropna().to_dict() == pytest.approx({"cracked": 0, "rutted": 2}, abs=0.01)
+    assert life["measures_lacking"]["sound"] == "cracking, rutting"
+    left_out = pavecast.remaining_life(left_out=True)[["section_id", "reason"]]
+    assert left_out.values.tolist() == [["gone", "last surveyed too long before the base year"]]
+
+
+def test_questions_without_an_answer_are_refused(insert):
+    insert(*SURVEY, ("a", "2020-01-01", "iri", 2))
+    for options, message in [
+        ({"poor": {"iri": 1.0}}, "worse than its Poor limit"),
+        ({"measure": "rutting"}, "no survey of rutting"),
+        ({"measure": "overall"}, "An overall rating needs"),
+        ({"measure": "ride"}, "no measure 'ride'"),
+        ({"base_year": 2040}, "5 years up to 2040"),
+        ({"weight": "area"}, "No section has an area"),
+    ]:
+        with pytest.raises(PavecastError, match=message):
+            pavecast.shares(**options)
+    with pytest.raises(PavecastError, match="pavecast train iri"):
+        pavecast.remaining_life()
+
+
+def test_life_ends_where_the_ratings_turn_poor(trained_db):
+    found = pavecast.sql(
+        """with first_poor as (
+            select section_id, measure, min(year) filter (rating = 'Poor') as year from results.rating
+            where in_outlook and year >= (select base_year from results.outlook) group by all)
+        select year - year(base_date) as rated, life.years as life
+        from results.measure_life as life join first_poor using (section_id, measure)""",
+        trained_db,
+    )
+    rated = found.dropna(subset="rated")
+    assert rated["rated"].between(1, 9).sum() > 30
+    assert (rated["rated"] - rated["life"])[rated["life"] > 0].between(-0.5, 1.5).all()
+    assert not found.loc[found["rated"].isna(), "life"].between(0.01, 9).any()
 
 
 def test_ratings_read_the_same_curve_as_the_forecast(trained_db):

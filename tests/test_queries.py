@@ -114,6 +114,23 @@ def test_us_units_hold_through_aliases_sums_and_filters(sections):
     assert pavecast.sql(query, units="us").iloc[0].tolist() == [pytest.approx(60), "agency.section"]
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select value from PAVECAST.core.survey",
+        'select value from "pavecast"."core"."survey"',
+        "select value from core /* it's here */ . survey",
+        "select core.survey.value from core.survey where $$core.survey$$ = 'core' || '.survey'",
+        "select value from query_table('core.survey')",
+        "create temp table copied as from core.survey; select value from copied",
+        "select iri from (pivot core.survey on measure using max(value))",
+    ],
+)
+def test_us_units_hold_under_any_spelling_of_a_name(insert, query):
+    insert("agency.survey", "section_id, survey_date, measure, value", ("A", "2020-07-01", "iri", 2))
+    assert pavecast.sql(query, units="us").iloc[0, 0] == pytest.approx(2 * 63.36)
+
+
 def test_us_units_follow_each_rows_measure(insert):
     rows = [("iri", 2, [1, 2]), ("rutting", 12.7, [25.4]), ("cracking", 8, [8])]
     insert("results.prediction", "target, value, quantiles", *rows)
@@ -215,5 +232,8 @@ def test_every_declared_unit_has_a_us_twin_or_needs_none(rows):
 
 def test_every_table_and_view_can_be_read_in_us_units(db):
     with pavecast.connect(db) as con:
-        everything = in_units(con, " ".join(relations(con)), "us")
-    assert everything.count("us_") == len(everything.split()) > 80
+        names = sorted(relations(con))
+        with in_units(con, " ".join(names), "us"):
+            assert sorted(relations(con)) == names
+            assert "length_ft" in con.sql("from core.section").columns
+        assert "length_m" in con.sql("from core.section").columns

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import pavecast
@@ -39,9 +41,11 @@ def test_cracking_agrees_with_fhwa(real_db):
 
 def test_iri_beats_last_value_and_intervals_hold(real_db, copy_of):
     scores = pavecast.train("iri", copy_of(real_db)).set_index(["validation", "model"])
-    assert scores["mae"]["sites", "lightgbm"] < 0.85 * scores["mae"]["sites", "last_value"]
     assert 0.88 <= scores["coverage_90"]["sites", "lightgbm"] <= 0.93
     assert scores["coverage_90"]["future", "lightgbm"] >= 0.87
+    surfaces = pavecast.sql("from results.surface_score where validation = 'sites'").set_index("surface")
+    assert (surfaces["mae"] / surfaces["last_value_mae"] < [0.85, 0.95]).all()
+    assert surfaces["coverage_90"].between(0.87, 0.94).all()
 
     pavecast.forecast("iri", years=1)
     pavecast.sql(
@@ -52,6 +56,16 @@ def test_iri_beats_last_value_and_intervals_hold(real_db, copy_of):
     rows = pavecast.forecast("iri", years=10).eval("width = upper - lower")
     year, bare = rows.groupby("section_id").cumcount(), rows["section_id"].str.startswith("bare")
     assert (rows[bare].groupby(year)["width"].mean() > rows[~bare].groupby(year)["width"].mean()).all()
+
+
+@pytest.mark.parametrize("measure", ["faulting", "cracking"])
+def test_concrete_matches_last_value_and_intervals_hold(real_db, real_data, copy_of, measure):
+    pavecast.load(real_data / "concrete", db=copy_of(real_db))
+    pavecast.train(measure, surface="concrete")
+    [scores] = pavecast.sql("from results.surface_score where validation = 'sites'").itertuples()
+    assert scores.mae <= scores.last_value_mae
+    assert 0.87 <= scores.coverage_90 <= 0.94
+    assert pavecast.remaining_life().set_index("section_id")["years"]["47-2008"] == 0
 
 
 def test_crack_onset_beats_a_curve_without_covariates(real_db, copy_of):
@@ -65,4 +79,13 @@ def test_minnesota_goes_from_files_to_forecasts_that_hold_in_later_years(real_da
     scores = pavecast.train("iri").set_index(["validation", "model"])
     assert scores["mae"]["future", "lightgbm"] < scores["mae"]["future", "last_value"]
     assert scores["coverage_90"]["future", "lightgbm"] >= 0.87
-    assert pavecast.forecast("iri", years=1)["section_id"].nunique() > 13_000
+    assert pavecast.forecast("iri", years=1)["section_id"].nunique() > 15_900
+
+    survey = (
+        pd.read_csv(real_data / "minnesota/condition_2014.csv").drop_duplicates("SECNUM").query("AVG_IRI > 0")
+    )
+    measured = pavecast.shares(measure="iri", max_gap_years=0, years=0, units="us").iloc[0]
+    assert measured["poor"] == pytest.approx(np.average(survey["AVG_IRI"] >= 170.5, weights=survey["LENGTH"]))
+    assert measured["lane_mi"] == pytest.approx(survey["LENGTH"].sum())
+    rise = pavecast.shares(measure="iri")["poor"].diff()
+    assert 0 < rise[1] < 1.5 * rise[2]

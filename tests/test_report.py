@@ -178,7 +178,7 @@ def test_a_figure_alone_shows_what_the_warehouse_holds(trained_db):
     figure = pavecast.figure("section/rutting", trained_db, section_id=forecast.section_id[0], units="us")
     band = next(trace for trace in figure.data if trace.name == "90% interval")
     assert band.y[1:11] == pytest.approx(list(forecast.upper / 25.4), abs=0.001)
-    assert [zone.y0 for zone in figure.layout.shapes] == pytest.approx([0.2, 0.4])
+    assert [zone.y0 for zone in figure.layout.shapes] == pytest.approx([0.195, 0.405])
 
 
 def test_every_chart_is_a_valid_plotly_figure(written):
@@ -195,7 +195,12 @@ def test_the_latest_survey_is_rated_by_the_federal_rule(insert, rows):
     for name, values in readings.items():
         measures = zip(("iri", "rutting", "cracking"), values, strict=False)
         insert(*SURVEY, *((name, "2020-07-01", *reading) for reading in measures))
-    insert("agency.treatment", "section_id, treatment_date, work", ("repaired", "2021-01-01", "Overlay"))
+    insert(
+        "agency.treatment",
+        "section_id, treatment_date, work, work_class",
+        ("repaired", "2021-01-01", "Mill", "overlay"),
+    )
+    pavecast.refresh()
     found = dict(rows("select section_id, rating from results.condition where measure = 'overall'"))
     assert found == {"good": "Good", "edge": "Fair", "one poor": "Fair", "two poor": "Poor"}
 

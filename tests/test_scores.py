@@ -9,13 +9,13 @@ from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import PredefinedSplit
 
+from modeling.evaluation.folds import group_folds, splits
+from modeling.evaluation.scores import score, score_interval
 from modeling.workbench import intervals as conformal
 from modeling.workbench.candidates import Candidate, Job
 from modeling.workbench.learners import learner_of
-from modeling.workbench.metrics import score, score_interval
 from modeling.workbench.regression import regress
 from modeling.workbench.screening import screen
-from modeling.workbench.validation import group_folds, splits
 from pavecast import PavecastError
 
 

@@ -207,12 +207,12 @@ for file, query in zip(sys.argv[1::2], sys.argv[2::2]):
 
 
 @pytest.fixture(scope="module")
-def answers(simulated_db, tmp_path_factory):
+def answers(trained_db, tmp_path_factory):
     """answers(client) binds every view under awkward file names, and counts all its values under one."""
     folder, arguments = tmp_path_factory.mktemp("names"), []
     for name in ("ltpp", "core", "mart", "results", "it's my roads"):
         query = "select count(columns(*)) from " + ("{}" if name == "ltpp" else "(describe {})")
-        arguments += [shutil.copy(simulated_db, folder / f"{name}.duckdb"), query]
+        arguments += [shutil.copy(trained_db, folder / f"{name}.duckdb"), query]
 
     @functools.cache
     def ask(client):

@@ -10,10 +10,10 @@ from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.model_selection import cross_val_score
 
 import pavecast
+from modeling.evaluation.folds import splits
 from modeling.workbench.learners import LEARNERS, Learner
 from modeling.workbench.samplers import grid
 from modeling.workbench.tuning import SEARCHES, Search, Tuner
-from modeling.workbench.validation import splits
 
 
 class Bowl(RegressorMixin, BaseEstimator):

@@ -61,4 +61,7 @@ def count_offenders(con: Connection, everyone: Snapshot) -> "pd.DataFrame":
 
 
 def declared() -> dict[str, Definition]:
-    return {path.stem: definitions.read(path) for path in sorted((sources.SQL / "checks").glob("*.sql"))}
+    return {
+        path.stem: definitions.read(f"checks.{path.stem}", path)
+        for path in sorted((sources.SQL / "checks").glob("*.sql"))
+    }

@@ -2,6 +2,8 @@
 
 import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from warehouse.attach import CATALOG, Connection
 from warehouse.definitions import Meaning
@@ -23,10 +25,8 @@ _BY_ROW = {
     ("results.trial", "score"): ("target", "2"),
     ("results.importance", "value"): ("target", "(method in ('shap', 'permutation'))::int"),
 }
-_NAME = r'"(?:[^"]|"")+"|\w+'
-_RELATION = re.compile(
-    rf"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/|(?:{CATALOG}\.)?({_NAME})(?:\s*\.\s*({_NAME}))?", re.DOTALL
-)
+# While a query reads in US units, the file itself goes by this name. At other times its twin goes by the second.
+_METRIC, _US = "metric", "us_units"
 
 
 def relations(con: Connection) -> dict[str, tuple[str, str]]:
@@ -60,41 +60,67 @@ def quantity_units(con: Connection) -> dict[str, str]:
     return columns | dict(measures)
 
 
-def in_units(con: Connection, query: str, units: System) -> str:
-    """The query, reading tables and views that are in `units`.
+@contextmanager
+def in_units(con: Connection, query: str, units: System) -> Iterator[None]:
+    """Within the block, the tables and views that the query names are in `units`.
 
-    Converting what a query reads, and not what it returns, keeps its sums, aliases and filters right.
+    Converting what a query reads, and not what it returns, keeps its sums, aliases and filters right. The query is
+    never rewritten. A catalog of converting views takes the warehouse's place, so DuckDB's own parser finds them
+    under any spelling, and a table without such a twin is an error, never a metric answer.
     """
     if units == "metric":
-        return query
+        yield
+        return
     if units != "us":
         raise PavecastError(f"Unknown units {units!r}. Choose metric or us.")
-    known, quantities = relations(con), quantity_units(con)
+    quantities = quantity_units(con)
+    twins = {
+        (schema, name): _converted(con, schema, name, quantities)
+        for schema, name in relations(con).values()
+        if _mentions(query, name) and (schema == "main" or _mentions(query, schema))
+    }
+    con.execute(f"attach if not exists ':memory:' as {_US}")
+    _swap(con, aside=_METRIC, instead=_US)
+    try:
+        for (schema, name), select in twins.items():
+            con.execute(f"create schema if not exists {identifier(schema)}")
+            con.execute(f"create view if not exists {identifier(CATALOG, schema, name)} as {select}")
+        # Users' own macros stay within reach.
+        con.execute(f"set search_path = '{CATALOG}.main,{_METRIC}.main'")
+        yield
+    finally:
+        _swap(con, aside=_US, instead=_METRIC)
 
-    def twin(found: re.Match[str]) -> str:
-        key = ".".join(part.strip('"').replace('""', '"') for part in found.groups() if part).lower()
-        if key not in known:
-            return found[0]
-        schema, name = known[key]
-        home = identifier("memory", f"us_{schema}")
-        select = _converted(con, schema, name, quantities)
-        con.execute(f"create schema if not exists {home}")
-        con.execute(f"create or replace view {home}.{identifier(name)} as {select}")
-        return f"{home}.{identifier(name)}"
 
-    rewritten = _RELATION.sub(twin, query)
-    for schema, name in known.values():
-        if schema == "main" and re.search(rf"\b{re.escape(name)}\b", rewritten, re.IGNORECASE):
-            log.warning("%s is your own, so its values are not converted.", name)
-    return rewritten
+def _swap(con: Connection, *, aside: str, instead: str) -> None:
+    con.execute(f"""
+        use memory;
+        alter database {CATALOG} set alias to {aside};
+        alter database {instead} set alias to {CATALOG};
+        use {CATALOG}""")
+
+
+def _mentions(query: str, name: str) -> bool:
+    """A false alarm costs only the time to make a twin."""
+    spelt = re.escape(name.replace('"', '""'))
+    return bool(re.search(rf"(?<!\w){spelt}(?!\w)", query, re.IGNORECASE))
 
 
 def _converted(con: Connection, schema: str, name: str, quantities: dict[str, str]) -> str:
-    source = identifier(CATALOG, schema, name)
+    source = identifier(_METRIC, schema, name)
     columns = meanings(con, schema, name)
-    types = dict(zip(columns, con.sql(f"from {source}").types, strict=True))
-    measure = next((column for column in ("measure", "target") if column in columns), None)
-    if schema != "main" and (name == "finding" or not any(m.description for m in columns.values())):
+    lists = con.execute(
+        "select column_name from duckdb_columns() "
+        "where (database_name, schema_name, table_name) = (?, ?, ?) and ends_with(data_type, '[]')",
+        [CATALOG, schema, name],
+    ).fetchall()
+    measure = next(
+        (column for column in ("measure", "target", "governing_measure") if column in columns), None
+    )
+    if schema == "main":
+        log.warning("%s is your own, so its values are not converted.", name)
+        return f"from {source}"
+    if name == "finding" or not any(m.description for m in columns.values()):
         log.warning("%s.%s declares no units, so its values are not converted.", schema, name)
 
     def by_row(value: str, naming: str | None, power: str = "1") -> str:
@@ -118,7 +144,7 @@ def _converted(con: Connection, schema: str, name: str, quantities: dict[str, st
         if rule := _BY_ROW.get((f"{schema}.{name}", column)):
             return by_row(value, *rule)
         if unit in US_UNITS or unit == BY_MEASURE:
-            if types[column].id == "list":
+            if (column,) in lists:
                 return f"list_transform({value}, lambda item: {in_unit('item', unit)})"
             return in_unit(value, unit)
         if column == "feature_value" and "feature" in columns:

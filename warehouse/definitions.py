@@ -22,7 +22,6 @@ from typing import NamedTuple
 
 from warehouse import sources
 
-VIEW_SCHEMAS = ("core", "mart", "results")
 REFERENCE = re.compile(r"\b(from|join)(\s+)(ltpp|agency|extra|meta|core|mart|results)\.(\w+)\b(?!\()")
 _COLUMN = re.compile(r"--   (\w+)(?: \[(.+?)\])?: (.+)")
 
@@ -59,13 +58,13 @@ class Definition:
         return list(dict.fromkeys(f"{found[3]}.{found[4]}" for found in REFERENCE.finditer(self.query)))
 
 
-def read(path: Path) -> Definition:
+def read(name: str, path: Path) -> Definition:
     lines = path.read_text("utf-8").splitlines()
     header = list(takewhile(lambda line: line.startswith("--"), lines))
     declared = [_COLUMN.fullmatch(line) for line in header]
     prose = (line[2:].strip() for line, found in zip(header, declared, strict=True) if not found)
     return Definition(
-        name=f"{path.parent.name}.{path.stem}",
+        name=name,
         description=" ".join(filter(None, prose)),
         columns={found[1]: Meaning(found[3], found[2] or "") for found in declared if found},
         query="\n".join(lines[len(header) :]).strip().removesuffix(";"),
@@ -74,7 +73,6 @@ def read(path: Path) -> Definition:
 
 def views() -> list[Definition]:
     """Every view, each after those that it reads."""
-    paths = (path for schema in VIEW_SCHEMAS for path in sorted((sources.SQL / schema).glob("*.sql")))
-    found = {view.name: view for view in map(read, paths)}
+    found = {name: read(name, path) for name, path in sources.view_files().items()}
     order = TopologicalSorter({name: view.reads for name, view in found.items()}).static_order()
     return [found[name] for name in order if name in found]

@@ -63,17 +63,17 @@ def _write(con: Connection, query: str, reads: list[tuple[str, str]], path: Path
             where (table_catalog, table_schema, table_name) = ('{CATALOG}', ?, ?)"""
         about["description"] = con.execute(comment, reads[0]).fetchall()[0][0] or ""
     if any(meaning.unit == BY_MEASURE for meaning in declared.values()):
-        listed = conversion.in_units(con, "select measure, unit from core.measure order by all", units)
-        about["measure_units"] = ", ".join(
-            f"{name}: {unit}" for name, unit in con.sql(listed).fetchall() if unit
-        )
-    rows = con.sql(conversion.in_units(con, query, units))
-    columns = {column: declared.get(column, Meaning("")) for column in rows.columns}
-    try:
-        with replacing(path) as draft:
-            _WRITERS[path.suffix.lower()](rows, draft, columns, about)
-    except (duckdb.Error, OSError) as error:
-        raise PavecastError(f"{path} was not written: {error}") from None
+        listed = "select measure, unit from core.measure where unit != '' order by all"
+        with conversion.in_units(con, listed, units):
+            about["measure_units"] = ", ".join(f"{name}: {unit}" for name, unit in con.sql(listed).fetchall())
+    with conversion.in_units(con, query, units):
+        rows = con.sql(query)
+        columns = {column: declared.get(column, Meaning("")) for column in rows.columns}
+        try:
+            with replacing(path) as draft:
+                _WRITERS[path.suffix.lower()](rows, draft, columns, about)
+        except (duckdb.Error, OSError) as error:
+            raise PavecastError(f"{path} was not written: {error}") from None
 
 
 def _csv(rows: Relation, path: Path, columns: Meanings, about: dict[str, str]) -> None:

@@ -27,11 +27,7 @@ _READ_ONLY = (
 def sql(
     query: str, db: Db = None, *, write: bool = False, files: bool = False, units: System = "metric"
 ) -> "pd.DataFrame":
-    """Run SQL and return the rows of its last statement.
-
-    With `write` it may change the warehouse, wholly or not at all. With `files` it may read other files.
-    With `units="us"` it sees every table and view in US units, so `thickness_mm` is `thickness_in`.
-    """
+    """The rows of the last statement. `pavecast.sql` describes the options."""
     import pandas as pd
 
     with result(query, db, write=write, files=files, units=units) as rows:
@@ -51,7 +47,8 @@ def result(
                 con.begin()
             else:
                 _refuse_changes(con, query)
-            yield con.sql(in_units(con, query, units))
+            with in_units(con, query, units):
+                yield con.sql(query)
             if write:
                 con.commit()
         except duckdb.PermissionException as error:

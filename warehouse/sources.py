@@ -9,6 +9,20 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent
 SQL = _ROOT / "sql"
 MIGRATIONS = _ROOT / "migrations"
+# A study keeps its paper's numbers beside its recipe.
+STUDIES = _PACKAGE.parent / "modeling" / "studies"
+VIEW_SCHEMAS = ("core", "mart", "results")
+
+
+def view_files() -> dict[str, Path]:
+    """The file of each view, by the view's name."""
+    ours = {
+        f"{schema}.{path.stem}": path
+        for schema in VIEW_SCHEMAS
+        for path in sorted(SQL.glob(f"{schema}/*.sql"))
+    }
+    published = sorted(STUDIES.glob("*/published/*.sql"))
+    return ours | {f"results.published_{path.parent.parent.name}_{path.stem}": path for path in published}
 
 
 def revisions() -> list[str]:
@@ -19,5 +33,5 @@ def revisions() -> list[str]:
 @cache
 def fingerprint() -> str:
     """A hash of everything that views and comments are built from."""
-    paths = [*sorted(SQL.glob("*/*.sql")), *sorted((_PACKAGE / "tables").glob("*.py"))]
+    paths = [*view_files().values(), *sorted((_PACKAGE / "tables").glob("*.py"))]
     return hashlib.sha256("".join(path.name + path.read_text("utf-8") for path in paths).encode()).hexdigest()

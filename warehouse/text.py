@@ -16,15 +16,16 @@ _BATCH_ROWS = 20_000
 def csv(rows: Relation) -> Iterator[str]:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe. Null is an empty field."""
     header = ", ".join(_field(literal(name)) for name in rows.columns)
-    yield from (
-        f"{line}\n" for (line,) in duckdb.connect().sql(f"select concat_ws(',', {header})").fetchall()
-    )
+    [(opening,)] = duckdb.connect().sql(f"select concat_ws(',', {header}) || chr(10)").fetchall()
     fields = [
         f"coalesce(#{place}::varchar, '')" if _is_plain(kind.id) else _field(f"#{place}::varchar")
         for place, kind in enumerate(rows.types, 1)
     ]
+    # The header waits for the first rows, so that a query that fails prints nothing.
     for lines in _batches(rows, f"concat_ws(',', {', '.join(fields)})"):
-        yield "\n".join(lines) + "\n"
+        yield opening + "\n".join(lines) + "\n"
+        opening = ""
+    yield opening
 
 
 def json(rows: Relation) -> Iterator[str]:

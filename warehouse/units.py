@@ -54,4 +54,5 @@ def us_column_name(column: str, unit: str) -> str:
     if unit not in US_UNITS:
         return column
     metric, us = (f"_{_SUFFIXES.get(name, name.lower())}" for name in (unit, US_UNITS[unit].name))
-    return column.removesuffix(metric) + us if column.endswith(metric) else column
+    stem = column.removesuffix("_left_out")
+    return stem.removesuffix(metric) + us + column[len(stem) :] if stem.endswith(metric) else column

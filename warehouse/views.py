@@ -33,7 +33,7 @@ def rebuild(con: Connection) -> None:
     columns = dict(con.execute(query).fetchall())
     for view in views:
         # The view's own declarations win, then those of the views it reads, then those of the tables.
-        upstream = sorted(view.reads, key=lambda name: name.split(".")[0] not in definitions.VIEW_SCHEMAS)
+        upstream = sorted(view.reads, key=lambda name: name.split(".")[0] not in sources.VIEW_SCHEMAS)
         meanings = {
             k: v for name in reversed(upstream) for k, v in known.get(name, {}).items()
         } | view.columns

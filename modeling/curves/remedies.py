@@ -8,9 +8,9 @@ import pandas as pd
 from optuna.distributions import CategoricalDistribution as Choice
 from sklearn.ensemble import AdaBoostRegressor
 
+from modeling.evaluation.scores import DRAWS, RANGE
 from modeling.workbench.candidates import Candidate
 from modeling.workbench.learners import Learner
-from modeling.workbench.metrics import DRAWS, RANGE
 from modeling.workbench.models import WEIGHT
 from modeling.workbench.tuning import Search
 

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from modeling import store
-from modeling.forecasting import marts
-from modeling.forecasting.backtest import MODEL
-from modeling.forecasting.forecaster import FORMAT, Forecaster
+from modeling.forecasting.dated import from_models
+from modeling.forecasting.forecaster import Forecaster
+from modeling.forecasting.forecasts import rows_of
 from modeling.forecasting.measures import find_measure
-from modeling.forecasting.rows import rows_of, stored_model
+from modeling.forecasting.starts import Forecasters, forecasters_of
+from modeling.forecasting.subjects import trained_models
+from modeling.forecasting.surfaces import MODEL
 from modeling.parallel import each
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
@@ -37,29 +39,38 @@ def explain(
     """
     with connect(db) as con:
         target = find_measure(con, measure).name
-        parent, content = stored_model(con, target, run, FORMAT)
-    forecaster = Forecaster.from_bytes(content)
-    if not 0 < years <= forecaster.horizon:
-        raise PavecastError(
-            f"--years must be above 0 and within the calibrated {forecaster.horizon:g} years."
-        )
-    [origin] = marts.latest_origins(db, target, pd.Series([section_id]))
-    if pd.notna(reason := marts.obstacles(origin, forecaster.surface)[0]):
-        raise PavecastError(f"Section {section_id} has no forecast of {target}: {reason}.")
-    with store.record(db, "explain", section_id, target=target, parent_run_id=parent) as recorder:
-        recorder.add_input(origin)
-        add(recorder, forecaster, origin, years)
-    query = rows_of(recorder.run_id, "results.explanation", "abs(contribution) desc", db)
+        parent, models = trained_models(con, target, run)
+        query = "select record_hash, model_hash from results.freshness where measure = ?"
+        [(record_hash, model_hash)] = con.execute(query, [target]).fetchall()
+    forecasters = forecasters_of(models)
+    sections = pd.Series([section_id], name="section_id")
+    [(forecasts, skipped)] = from_models(db, target, forecasters, np.array([0.5]), sections)
+    if not forecasts:
+        raise PavecastError(f"Section {section_id} has no forecast of {target}: {skipped['reason'].iloc[0]}.")
+    [(start, _, horizon)] = forecasts
+    if not 0 < years <= horizon:
+        raise PavecastError(f"--years must be above 0 and within the calibrated {horizon:g} years.")
+    facts = {"parent_run_id": parent, "record_hash": record_hash, "model_hash": None if run else model_hash}
+    with store.record(db, "explain", section_id, target=target, **facts) as recorder:
+        recorder.add_input(start)
+        add_drivers(recorder, forecasters, start, years)
+    query = rows_of(recorder.run_id, "results.driver", "abs(contribution) desc", db)
     return sql(query, db, units=units).drop(columns="run_id")
 
 
-def add(recorder: store.Recorder, forecaster: Forecaster, origins: pd.DataFrame, years: float) -> None:
-    parts = [origins.iloc[start : start + TASK_SECTIONS] for start in range(0, len(origins), TASK_SECTIONS)]
-    rows = pd.concat(each(partial(_contributions, forecaster, min(years, forecaster.horizon)), parts))
+def add_drivers(
+    recorder: store.Recorder, forecasters: Forecasters, starts: pd.DataFrame, years: float
+) -> None:
+    """Store the contributions behind each start's forecast, `years` ahead or as far as it is calibrated."""
+    found = []
+    for surface, own in starts.groupby("surface"):
+        forecaster = forecasters[str(surface)]
+        tasks = [own.iloc[first : first + TASK_SECTIONS] for first in range(0, len(own), TASK_SECTIONS)]
+        found += each(partial(_contributions, forecaster, min(years, forecaster.horizon)), tasks)
+    rows = pd.concat(found)
     rows["row_id"] = pd.factorize(rows["section_id"])[0]
-    recorder.add(
-        "importance", rows, target=forecaster.measure.name, model=MODEL, validation="forecast", method="shap"
-    )
+    scope = {"target": forecaster.measure.name, "model": MODEL, "validation": "forecast", "method": "shap"}
+    recorder.add("importance", rows, **scope)
 
 
 def _contributions(forecaster: Forecaster, years: float, origins: pd.DataFrame) -> pd.DataFrame:

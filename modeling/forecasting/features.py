@@ -31,7 +31,18 @@ PLACE = [
     "elevation_m",
 ]  # fmt: skip
 
-FEATURES = [*READING, *HISTORY, *OTHER_MEASURES, *DISTRESS, *AGE, *WORK, *STRUCTURE, *TRAFFIC, *PLACE]
+SLABS = ["has_joints", "faulting", "faulting_trend", "slab_cracks", "joint_spalling_m", "punchouts"]
+# Concrete does not rut, and has no asphalt mix.
+_ASPHALT_ONLY = [
+    *DISTRESS, "device_code", "rutting", "rutting_trend", "worst_rutting", "structural_number", "air_voids_pct",
+    "vma_pct", "binder_pct",
+]  # fmt: skip
+
+FEATURES = [*READING, *HISTORY, *OTHER_MEASURES, *DISTRESS, *AGE, *WORK, *STRUCTURE, *TRAFFIC, *PLACE, *SLABS]
+BY_SURFACE = {
+    "asphalt": [name for name in FEATURES if name not in SLABS],
+    "concrete": [name for name in FEATURES if name not in _ASPHALT_ONLY],
+}
 
 # Records that a section may lack altogether.
 OPTIONAL = [STRUCTURE, TRAFFIC, PLACE, AGE]
@@ -43,5 +54,5 @@ CALENDAR = ["origin_year", "readings", "history_years"]
 FINGERPRINTS = [
     *PLACE, *TRAFFIC, "structural_number", "asphalt_thickness_mm", "overlay_thickness_mm",
     "base_thickness_mm", "treated_base_thickness_mm", "last_overlay_mm", "age_years", "first_wear",
-    "worst_iri", "worst_rutting", "worst_cracking",
+    "worst_iri", "worst_rutting", "worst_cracking", "concrete_thickness_mm",
 ]  # fmt: skip

@@ -6,11 +6,11 @@ import lightgbm as lgb
 import numpy as np
 import pandas as pd
 
+from modeling.evaluation.folds import splits
 from modeling.forecasting import calibration
-from modeling.forecasting.features import CALENDAR, FEATURES, FINGERPRINTS, OPTIONAL
+from modeling.forecasting.features import BY_SURFACE, CALENDAR, FINGERPRINTS, OPTIONAL
 from modeling.forecasting.forecaster import Forecaster, lacking, spreads, with_horizon
 from modeling.forecasting.measures import Measure
-from modeling.workbench.validation import splits
 
 FOLDS = 4
 # A section's pairs count for no more than this many, however often it was surveyed.
@@ -34,9 +34,9 @@ SPREAD_ROUNDS = 40
 
 
 def fit(pairs: pd.DataFrame, measure: Measure, surface: str, seed: int) -> Forecaster:
-    """`pairs` has the columns of mart.asphalt_pair."""
+    """`pairs` has the columns of mart.survey_pair."""
     twins = (measure.name, f"{measure.name}_trend")
-    features = [name for name in FEATURES if name not in twins and pairs[name].nunique() > 1] or [
+    features = [name for name in BY_SURFACE[surface] if name not in twins and pairs[name].nunique() > 1] or [
         "origin_value"
     ]
     inputs = with_horizon(

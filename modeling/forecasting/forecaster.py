@@ -7,10 +7,11 @@ from typing import NamedTuple
 import lightgbm as lgb
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
+from modeling.evaluation.quantiles import PROBABILITIES
 from modeling.forecasting.features import OPTIONAL
 from modeling.forecasting.measures import Measure
-from warehouse.errors import PavecastError
 
 FORMAT = "lightgbm-forecaster-1"
 MAX_YEARS = 50
@@ -19,10 +20,8 @@ GRID = np.arange(1, 200) / 200
 MAX_LEVEL = 0.99
 # In steps. Errors are divided by the spread, so a tiny one would swamp the calibration.
 LEAST_SPREAD = 0.3
-# The quantiles that are stored; the view results.probability lists the same.
-PROBABILITIES = np.array(
-    [0.005, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.975, 0.995]
-)
+# Where surveys are years apart, no pair tells how wide the band is at the origin. It starts at this share.
+OPENING_WIDTH = 0.5
 
 
 class Curves(NamedTuple):
@@ -35,7 +34,7 @@ class Curves(NamedTuple):
         """values[row, probability] for rows that each name an origin and a horizon."""
         left = np.clip(np.searchsorted(self.knots, years, side="right") - 1, 0, len(self.knots) - 2)
         share = ((years - self.knots[left]) / np.diff(self.knots)[left])[:, None]
-        start = self.values[origin, left]
+        start = self.values[origin, left].astype(float)
         return (start + share * (self.values[origin, left + 1] - start)).round(4)
 
 
@@ -65,6 +64,8 @@ class Forecaster:
     widening: list[float]
     # [band, knot, side]: the least spreads for a section with one reading and a kind of record missing.
     sparse_spreads: list[list[list[float]]] = field(default_factory=list)
+    # How much wider its intervals are for serving a surface that it did not learn from alone.
+    borrowing: float = 1.0
 
     @property
     def horizon(self) -> float:
@@ -95,12 +96,33 @@ class Forecaster:
         start = self.measure.wear(origins["origin_value"])
         of_wear = 1 - probabilities if self.measure.falls_with_wear else probabilities
         shapes = np.array([[np.interp(of_wear, GRID, cell) for cell in band] for band in self.errors])
-        shape = shapes[band] * np.prod(np.where(lacks, self.widening, 1), axis=1)[:, None, None]
-        wear = start[:, None, None] + self.step * _rising(change + shape * np.where(shape < 0, below, above))
+        widening = self.borrowing * np.prod(np.where(lacks, self.widening, 1), axis=1)
+        shape = shapes[band] * widening[:, None, None]
+        error = shape * np.where(shape < 0, below, above)
+        if "origin_lower" in origins:
+            error = self._with_doubt_about_the_start(error, origins, of_wear)
+        wear = start[:, None, None] + self.step * _rising(change + error)
         median = self.measure.value(start[:, None] + self.step * _rising(change)[:, :, 0])
-        return self._extended(self.measure.value(wear), median)
+        return self._extended(self.measure.value(wear), median, origins["origin_value"].to_numpy())
 
-    def _extended(self, values: np.ndarray, median: np.ndarray) -> Curves:
+    def predict(self, pairs: pd.DataFrame) -> np.ndarray:
+        """values[pair, PROBABILITIES], read off the same curves that forecasts use."""
+        key = ["section_id", "origin_date"]
+        origin = pairs.groupby(key, sort=False).ngroup().to_numpy()
+        curves = self.curves(pairs.drop_duplicates(key), PROBABILITIES)
+        return curves.at(origin, pairs["horizon_years"].to_numpy())
+
+    def _with_doubt_about_the_start(
+        self, error: np.ndarray, origins: pd.DataFrame, of_wear: np.ndarray
+    ) -> np.ndarray:
+        """A road resurfaced since its survey starts from a guess, whose 10th and 90th percentiles are known."""
+        ends = self.measure.wear(origins[["origin_lower", "origin_upper"]])
+        reach = np.nan_to_num(ends - self.measure.wear(origins[["origin_value"]])) / self.step
+        better, worse = -reach.min(axis=1, keepdims=True), reach.max(axis=1, keepdims=True)
+        doubt = np.where(of_wear < 0.5, better, worse) * ndtri(of_wear) / ndtri(0.9)
+        return np.sign(of_wear - 0.5) * np.hypot(error, doubt[:, None, :])
+
+    def _extended(self, values: np.ndarray, median: np.ndarray, reading: np.ndarray) -> Curves:
         """Trees go flat where their data ends, so the curve carries on both ways at the median's nearest rate."""
         late = max(int(np.searchsorted(self.knots, self.horizon / 2, side="right")) - 1, 0)
         sign = self.measure.sign
@@ -111,10 +133,21 @@ class Forecaster:
         rates = sign * np.maximum(rate + lead, 0)
         far = np.array([years for years in (15, 20, 30, MAX_YEARS) if years > self.horizon])
         beyond = values[:, -1:] + rates[:, None, :] * (far - self.horizon)[None, :, None]
-        early_rate = (median[:, 1] - median[:, 0]) / (self.knots[1] - self.knots[0])
-        at_origin = values[:, :1] - (early_rate * self.knots[0])[:, None, None]
-        values = self.measure.bounded(np.concatenate([at_origin, values, beyond], axis=1))
-        return Curves(np.array([0, *self.knots, *far]), values)
+        values = np.concatenate(
+            [self._at_origin(values[:, 0], median, reading)[:, None], values, beyond], axis=1
+        )
+        # As precise as the warehouse keeps them, so a stored curve gives the same forecast as a new one.
+        return Curves(np.array([0, *self.knots, *far]), self.measure.bounded(values).astype(np.float32))
+
+    def _at_origin(self, first: np.ndarray, median: np.ndarray, reading: np.ndarray) -> np.ndarray:
+        """[origin, probability]: where the curves start, given their values at the first knot."""
+        if self.knots[0] <= 1:
+            early_rate = (median[:, 1] - median[:, 0]) / (self.knots[1] - self.knots[0])
+            return first - (early_rate * self.knots[0])[:, None]
+        # Surveys are years apart. The loss over that time is spread out, not all put in the first year.
+        sign = self.measure.sign
+        opening = reading[:, None] + OPENING_WIDTH * (first - median[:, :1])
+        return sign * np.minimum(sign * opening, sign * first)
 
     def to_bytes(self) -> bytes:
         trees = {name: getattr(self, name).model_to_string() for name in ("centre", "below", "above")}
@@ -122,17 +155,12 @@ class Forecaster:
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Forecaster":
+        fields = json.loads(content)
         try:
-            fields = json.loads(content)
             trees = {name: lgb.Booster(model_str=fields[name]) for name in ("centre", "below", "above")}
-            return cls(**fields | trees | {"measure": Measure(**fields["measure"])})
-        except (ValueError, TypeError, KeyError, lgb.basic.LightGBMError):
-            raise PavecastError("The stored model is damaged. Train it again.") from None
-
-
-def bounds(level: float) -> tuple[float, float]:
-    """The probabilities at the ends of a central interval."""
-    return (1 - level) / 2, (1 + level) / 2
+        except lgb.basic.LightGBMError as error:
+            raise ValueError(error) from None
+        return cls(**fields | trees | {"measure": Measure(**fields["measure"])})
 
 
 def with_horizon(inputs: np.ndarray, years: float | np.ndarray) -> np.ndarray:

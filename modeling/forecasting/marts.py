@@ -1,12 +1,15 @@
 """Reading the marts a batch of sections at a time, holding the warehouse only for each batch."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from modeling.forecasting.features import FEATURES
+from warehouse.attach import CATALOG, Connection
 from warehouse.database import Db, connect
 from warehouse.query import sql
 from warehouse.quoting import literal
@@ -15,108 +18,134 @@ from warehouse.snapshot import Snapshot
 log = logging.getLogger("pavecast")
 
 BATCH_SECTIONS = 40_000
-# Beyond these, more data no longer lowers the error enough to pay for its time.
+# Beyond these, more data on one surface no longer lowers the error enough to pay for its time.
 MAX_SECTIONS = 20_000
 MAX_PAIRS = 60_000
+MAX_PAIRS_OF_RARER_SURFACE = 30_000
 # A sample keeps this many sites however large they are.
 SAMPLE_SITES = 50
 
 _INPUTS = ", ".join(f"{name}::float as {name}" for name in FEATURES if name != "origin_value")
+# The columns of mart.known_state that results.curve keeps.
+STATE = [
+    "section_id", "from_year", "until_year", "survey_date", "origin_date", "origin_value", "known_year",
+    "after_work", "is_latest", "surface_type", "reason",
+]  # fmt: skip
 
 
-def training_pairs(db: Db, measure: str, surface: str, seed: int, scale: float = 1) -> pd.DataFrame:
-    """Pairs with their origin's features. A large network is cut to whole sites, and their origins thinned.
+class Batch:
+    """The marts of some sections."""
 
-    `scale` multiplies both limits.
-    """
-    sections = sampled_sections(db, seed, scale * MAX_SECTIONS)
+    def __init__(self, con: Connection, snapshot: Snapshot) -> None:
+        self._con, self._snapshot = con, snapshot
 
-    def query(batch: int) -> str:
-        return f"""
-            with candidates as (
-                select pair.* from mart.pair as pair
-                semi join (from mart.origin where surface = {literal(surface)})
-                    using (section_id, measure, origin_date)
-                where measure = {literal(measure)}
-            ),
-            drawn as (
-                select *, count(*) over () as found from candidates
-                qualify md5_number_lower(section_id || origin_date || {seed}) / 2 ^ 64
-                    < {scale * MAX_PAIRS * batch / len(sections)} / found
-            )
-            select section_id, site_id, origin_date, target_date, horizon_years, target_value, origin_value,
-                {_INPUTS}, found
-            from drawn join mart.origin using (section_id, measure, origin_date)
-            order by section_id, origin_date, target_date"""
+    def frame(self, query: str, keep: bool = True) -> pd.DataFrame:
+        """A query's rows. It can name the batch as `chosen_section`. `keep` spares the next query the work."""
+        return self._con.execute(self._snapshot.sql(query, keep)).df()
 
-    parts = [_read(db, measure, batch, query(len(batch))) for batch in _batches(sections)]
-    found = sum(int(part["found"][0]) for part in parts if len(part))
-    pairs = pd.concat(parts, ignore_index=True).drop(columns="found")
-    if len(pairs) < found:
-        log.info("Using %d of %d pairs of surveys, from origins drawn evenly.", len(pairs), found)
-    return pairs
+    def states(self, measure: str, condition: str) -> pa.Table:
+        query = f"select {', '.join(STATE)} from mart.known_state where measure = {literal(measure)} and {condition}"
+        return self._con.execute(self._snapshot.sql(query)).to_arrow_table()
 
-
-def latest_origins(db: Db, measure: str, sections: pd.Series | None = None) -> Iterator[pd.DataFrame]:
-    """A row for each section, by default all of them. Where it has no survey, `origin_date` is null."""
-    query = f"""
-        with origins as (
-            select origin.*, repair_date, monitored
-            from mart.latest_survey join mart.origin as origin using (section_id, measure, origin_date)
-            where measure = {literal(measure)}
+    def starts(self, measure: str) -> pd.DataFrame:
+        """The rows of mart.start, ready for a forecaster."""
+        return self.frame(
+            f"""select {", ".join(STATE)}, site_id, monitored, surface,
+                origin_range[1] as origin_lower, origin_range[2] as origin_upper, {_INPUTS}
+            from mart.start where measure = {literal(measure)} order by section_id, from_year""",
+            keep=False,
         )
-        select section_id, s.site_id, origin_date, origin_value, repair_date, origins.monitored, surface, {_INPUTS}
-        from chosen_section
-        left join (select section_id, site_id from core.section) as s using (section_id)
-        left join origins using (section_id)
-        order by section_id"""
-    return in_batches(db, measure, query, sections)
 
 
-def in_batches(db: Db, measure: str, query: str, sections: pd.Series | None = None) -> Iterator[pd.DataFrame]:
-    """A query's rows for each batch of the sections, by default all. The batch is `chosen_section`."""
-    if sections is None:
-        sections = sql("select distinct section_id from core.section order by all", db)["section_id"]
-    return (_read(db, measure, batch, query) for batch in _batches(sections))
+class Batches:
+    """Sections, by default all of them, in batches for which only these `measures` will be read."""
 
-
-def obstacles(origins: pd.DataFrame, surface: str) -> pd.Series:
-    """Why each row of `latest_origins` cannot be forecast by a model of that surface, or null if it can."""
-    other = "concrete" if surface == "asphalt" else "asphalt"
-    reasons = [
-        (origins["site_id"].isna(), "not in the warehouse"),
-        (origins["origin_date"].isna(), "never surveyed for this measure"),
-        (origins["repair_date"].notna(), "repaired since the latest survey"),
-        (origins["surface"] != surface, f"{other}, but the model was trained on {surface}"),
-    ]
-    return pd.Series(None, origins.index, dtype=object).case_when(reasons)
-
-
-def sampled_sections(db: Db, seed: int, most: float = MAX_SECTIONS) -> pd.Series:
-    """The sections of whole sites, drawn at random until there are `most`."""
-    with connect(db) as con:
-        drawn = con.execute(f"""
-            with sections as (select section_id, site_id from core.section),
-            sites as (
-                select site_id, count(*) over () as sites from sections group by site_id
-                window so_far as (order by md5(site_id || {seed}))
-                qualify sum(count(*)) over so_far - count(*) < {most}
-                    or count(*) over so_far <= {SAMPLE_SITES}
-            )
-            from sections join sites using (site_id) order by section_id""").df()
-    if len(drawn) and (kept := drawn["site_id"].nunique()) < (sites := drawn["sites"][0]):
-        log.info("Training on a sample of whole sites: %d of %d, with %d sections.", kept, sites, len(drawn))
-    return drawn["section_id"]
-
-
-def _batches(sections: pd.Series) -> list[pd.Series]:
-    count = max(-(-len(sections) // BATCH_SECTIONS), 1)
-    return [sections.iloc[places] for places in np.array_split(np.arange(len(sections)), count)]
-
-
-def _read(db: Db, measure: str, sections: pd.Series, query: str) -> pd.DataFrame:
-    with connect(db) as con:
-        con.register("batch", pd.DataFrame({"section_id": sections.astype("str")}))
+    def __init__(self, db: Db, measures: Collection[str], sections: pd.Series | None = None) -> None:
+        if sections is None:
+            sections = sql("select distinct section_id from core.section order by all", db)["section_id"]
+        count = max(-(-len(sections) // BATCH_SECTIONS), 1)
+        self.parts = [sections.iloc[places] for places in np.array_split(np.arange(len(sections)), count)]
+        self._db = db
         # Basins cost more than all else together, and only d0 needs them.
-        snapshot = Snapshot(con, "from batch", without=[] if measure == "d0" else ["core.deflection_survey"])
-        return con.execute(snapshot.sql(query)).df()
+        self._without = [] if "d0" in measures else ["core.deflection_survey"]
+        self._usual: pa.Table | None = None
+
+    @contextmanager
+    def open(self, sections: pd.Series, *, with_states: bool = False) -> Iterator[Batch]:
+        """One of the `parts`. `with_states` prepares it for mart.known_state and what reads that."""
+        with connect(self._db) as con:
+            con.register("batch", pd.DataFrame({"section_id": sections.astype("str")}))
+            snapshot = Snapshot(con, "from batch", without=self._without)
+            if with_states:
+                self._give_usual_readings(con, snapshot)
+            yield Batch(con, snapshot)
+
+    def _give_usual_readings(self, con: Connection, snapshot: Snapshot) -> None:
+        """They come from the whole network, so they are worked out once, and only if a section needs them."""
+        unsurveyed_work = """from mart.survey_step
+            where greatest(year(work_date), year(survey_date) + 1) < coalesce(year(next_date), 9999)
+                and work_date is not null limit 1"""
+        if not con.execute(snapshot.sql(unsurveyed_work)).fetchone():
+            snapshot.give(
+                "mart.usual_reading", con.execute("from mart.usual_reading limit 0").to_arrow_table()
+            )
+            return
+        if self._usual is None:
+            with con.cursor() as other:
+                other.execute(f"use {CATALOG}")
+                everyone = Snapshot(other, "from core.section", without=self._without)
+                self._usual = other.execute(everyone.sql_of("mart.usual_reading")).to_arrow_table()
+        snapshot.give("mart.usual_reading", self._usual)
+
+
+def training_pairs(
+    db: Db, measure: str, surfaces: Sequence[str], seed: int, scale: float = 1
+) -> pd.DataFrame:
+    """Rows of mart.survey_pair. A large network is cut to whole sites, and their origins are thinned.
+
+    Each surface has limits of its own, so a rare one is not sampled away. `scale` multiplies them.
+    """
+    sections = sampled_sections(db, measure, seed, scale * MAX_SECTIONS)
+    batches, parts, found = Batches(db, [measure], sections), [], 0
+    for part in batches.parts:
+        with batches.open(part) as batch:
+            pairs = f"from mart.survey_pair where measure = {literal(measure)}"
+            counts = batch.frame(f"select surface, count(*) as pairs {pairs} group by surface", keep=False)
+            counts = counts.set_index("surface")["pairs"].reindex(surfaces, fill_value=0)
+            for surface, count in counts.items():
+                most = MAX_PAIRS if surface == counts.idxmax() else MAX_PAIRS_OF_RARER_SURFACE
+                share = scale * most / len(batches.parts) / max(count, 1)
+                drawn = f"""
+                    select section_id, site_id, surface, surface_type, origin_date, target_date, horizon_years,
+                        target_value, origin_value, {_INPUTS}
+                    {pairs} and surface = {literal(surface)}
+                        and md5_number_lower(section_id || origin_date || {seed}) / 2 ^ 64 < {share}
+                    order by section_id, origin_date, target_date"""
+                parts.append(batch.frame(drawn, keep=False))
+                found += count
+    drawn_pairs = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
+    if len(drawn_pairs) < found:
+        log.info("Using %d of %d pairs of surveys, from origins drawn evenly.", len(drawn_pairs), found)
+    return drawn_pairs
+
+
+def sampled_sections(
+    db: Db, measure: str, seed: int, most: float = MAX_SECTIONS, surveys: int = 2
+) -> pd.Series:
+    """Sections with that many `surveys` of the measure: of each surface, whole sites until there are `most`."""
+    with connect(db) as con:
+        everyone = Snapshot(
+            con, "from core.section", without=[] if measure == "d0" else ["core.deflection_survey"]
+        )
+        query = f"""
+            select section_id, site_id, has_concrete, md5(site_id || {seed}) as turn
+            from mart.surveyed_section where measure = {literal(measure)} and surveys >= {surveys}"""
+        sections = con.execute(everyone.sql(query, keep=False)).df()
+    sizes = sections.groupby(["has_concrete", "turn"]).size()
+    earlier = sizes.groupby("has_concrete")
+    wanted = sizes.index[(earlier.cumsum() - sizes < most) | (earlier.cumcount() < SAMPLE_SITES)]
+    drawn = sections[pd.MultiIndex.from_frame(sections[["has_concrete", "turn"]]).isin(wanted)]
+    if len(drawn) < len(sections):
+        sites = drawn["site_id"].nunique(), sections["site_id"].nunique()
+        log.info("Training on a sample of whole sites: %d of %d, with %d sections.", *sites, len(drawn))
+    return drawn["section_id"].sort_values(ignore_index=True)

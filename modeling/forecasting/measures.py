@@ -11,6 +11,7 @@ from warehouse.quoting import literal
 
 # Trained and forecast by name like a measure, though it is an age and no survey reads it.
 ONSET = "crack-onset"
+SURFACES = ("asphalt", "concrete")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Measure:
     scale: str
     good: float | None
     poor: float | None
+    only_on: str | None = None
+    same_on_every_surface: bool = True
 
     @property
     def sign(self) -> int:
@@ -52,7 +55,7 @@ class Measure:
 
 
 def find_measure(con: Connection, name: str) -> Measure:
-    columns = "measure, minimum, maximum, falls_with_wear, scale, good, poor"
+    columns = "measure, minimum, maximum, falls_with_wear, scale, good, poor, only_on, same_on_every_surface"
     found = con.execute(
         f"select {columns} from core.measure where measure = lower({literal(name)})"
     ).fetchone()

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,19 +11,22 @@ import pandas as pd
 import xgboost as xgb
 from scipy import optimize, stats
 
-from modeling import store
+from modeling.evaluation.folds import splits
+from modeling.evaluation.models import Stored
+from modeling.evaluation.quantiles import PROBABILITIES, quantile
+from modeling.evaluation.runner import numbered
 from modeling.forecasting import marts
 from modeling.forecasting.calibration import MIN_SITES
 from modeling.forecasting.features import PLACE, TRAFFIC
 from modeling.forecasting.measures import ONSET
-from modeling.forecasting.rows import rows_of, stored_model, summarise
-from modeling.parallel import each
-from modeling.workbench.validation import splits
-from warehouse.database import Db, connect
+from modeling.forecasting.subjects import Answer, Question, Training
+from warehouse.attach import Connection
+from warehouse.database import Db
 from warehouse.errors import PavecastError
 
 log = logging.getLogger("pavecast")
 
+VIEW = "results.onset_forecast"
 FORMAT = "xgboost-aft-1"
 MODEL, BASELINE = "xgboost", "no_covariates"
 FEATURES = [
@@ -42,7 +46,14 @@ NO_SURFACE = "no asphalt surface of known age on top"
 # Concordance compares every two surfaces, so it looks at no more than this many.
 COMPARED = 5_000
 _COLUMNS = ", ".join(
-    ["section_id", "site_id", "surface_date", "sound_until_years", "cracked_by_years", *FEATURES]
+    [
+        "section_id",
+        "site_id",
+        "surface_date as origin_date",
+        "sound_until_years",
+        "cracked_by_years",
+        *FEATURES,
+    ]
 )
 
 
@@ -56,13 +67,42 @@ class Onset:
     def log_median(self, surfaces: pd.DataFrame) -> np.ndarray:
         return self.trees.inplace_predict(_inputs(surfaces), predict_type="margin").astype(float)
 
+    def predict(self, surfaces: pd.DataFrame) -> np.ndarray:
+        return _ages(self.log_median(surfaces), self.scale)
 
-def train_onset(db: Db, *, name: str | None, seed: int) -> pd.DataFrame:
-    query = f"""select {_COLUMNS} from mart.crack_onset
-        where sound_until_years is not null order by section_id, construction_no"""
-    surfaces = pd.concat(
-        marts.in_batches(db, ONSET, query, marts.sampled_sections(db, seed)), ignore_index=True
-    )
+    def stored(self) -> list[Stored]:
+        content = {"trees": self.trees.save_raw("json").decode(), "scale": self.scale}
+        return [Stored(ONSET, MODEL, FORMAT, json.dumps(content).encode(), "asphalt", borrowed=False)]
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Onset":
+        fields = json.loads(content)
+        return cls(xgb.Booster(model_file=bytearray(fields["trees"].encode())), fields["scale"])
+
+
+class PlainCurve:
+    """The baseline: the likeliest curve that knows nothing about a road."""
+
+    def __init__(self, surfaces: pd.DataFrame) -> None:
+        found = optimize.minimize(
+            lambda x: -_log_likelihood(surfaces, x[0], np.exp(x[1])), [2, 0], bounds=[(-3, 6), (-3, 2)]
+        )
+        self.location, self.scale = float(found.x[0]), float(np.exp(found.x[1]))
+
+    def predict(self, surfaces: pd.DataFrame) -> np.ndarray:
+        return _ages(np.full(len(surfaces), self.location), self.scale)
+
+
+def target(con: Connection, name: str) -> str:
+    return ONSET
+
+
+def training(db: Db, target: str, surface: str | None, seed: int) -> Training:
+    if surface == "concrete":
+        raise PavecastError(f"{ONSET} is for asphalt. For concrete, run `pavecast train cracking`.")
+    sections = marts.sampled_sections(db, "cracking", seed, surveys=1)
+    found = _surfaces(marts.Batches(db, [], sections), "sound_until_years is not null")
+    surfaces = pd.concat([rows for _, rows in found], ignore_index=True)
     cracked, sites = surfaces["cracked_by_years"].count(), surfaces["site_id"].nunique()
     if cracked < MIN_CRACKED or sites < MIN_SITES:
         raise PavecastError(
@@ -70,70 +110,51 @@ def train_onset(db: Db, *, name: str | None, seed: int) -> pd.DataFrame:
             f"It needs {MIN_CRACKED} on {MIN_SITES} sites."
         )
     log.info("Training %s on %d surfaces from %d sites; %d cracked.", ONSET, len(surfaces), sites, cracked)
-    settings = {"features": FEATURES}
-    with store.record(db, "train", name or ONSET, target=ONSET, seed=seed, settings=settings) as run:
-        folds = splits(surfaces, "sites", 5, seed)
-        final, *fitted = each(
-            partial(_fit, seed=seed), [surfaces, *(surfaces.iloc[fold.train] for fold in folds)]
-        )
-        tested = []
-        for number, (fold, model) in enumerate(zip(folds, fitted, strict=True)):
-            test = surfaces.iloc[fold.test].assign(fold=number, row_id=fold.test)
-            location, scale = _plain_curve(surfaces.iloc[fold.train])
-            tested.append(test.assign(model=MODEL, location=model.log_median(test), scale=model.scale))
-            tested.append(test.assign(model=BASELINE, location=location, scale=scale))
-        held_out = pd.concat(tested, ignore_index=True)
-        metrics = pd.concat(
-            _scores(rows).assign(model=model) for model, rows in held_out.groupby("model", sort=False)
-        )
-        run.add("metric", metrics, target=ONSET, validation="sites", slice="all")
-        medians = held_out[["model", "row_id", "fold", "section_id", "site_id"]].assign(
-            origin_date=held_out["surface_date"], value=np.exp(held_out["location"])
-        )
-        run.add("prediction", medians, target=ONSET, validation="sites")
-        run.add_input(surfaces)
-        content = {"trees": final.trees.save_raw("json").decode(), "scale": final.scale}
-        run.add_model(ONSET, MODEL, FORMAT, json.dumps(content).encode())
-    return summarise(
-        metrics.assign(validation="sites"), run.run_id, ["rows", "sites", "log_likelihood", "concordance"]
+    return Training(
+        rows=surfaces,
+        outcome=None,
+        folds=numbered({"sites": splits(surfaces, "sites", 5, seed)}),
+        model=MODEL,
+        fit=partial(_fit, seed=seed),
+        baseline=BASELINE,
+        fit_baseline=PlainCurve,
+        scorer=_scores,
+        headline=["rows", "sites", "log_likelihood", "concordance"],
+        settings={"features": FEATURES},
     )
 
 
-def store_onset_forecast(db: Db, *, years: int | None, run: str | None) -> str:
+def answers(db: Db, models: list[Stored], question: Question) -> Iterator[Answer]:
     """The probability that each section's current surface has cracked by each age."""
-    with connect(db) as con:
-        parent, content = stored_model(con, ONSET, run, FORMAT)
-    fields = json.loads(content)
-    model = Onset(xgb.Booster(model_file=bytearray(fields["trees"].encode())), fields["scale"])
-    ages = range(1, (years or DEFAULT_YEARS) + 1)
-    query = f"""select {_COLUMNS} from chosen_section
-        left join (from mart.crack_onset where is_current) using (section_id) order by section_id, construction_no"""
-    with store.record(
-        db, "forecast", ONSET, target=ONSET, parent_run_id=parent, settings={"years": ages[-1]}
-    ) as recorder:
-        skipped = 0
-        for batch in marts.in_batches(db, ONSET, query):
-            known = batch["surface_date"].notna()
-            recorder.add("skipped", batch.loc[~known, ["section_id"]], reason=NO_SURFACE)
-            skipped += (~known).sum()
-            if known.any():
-                rows = _chances(model, batch[known], ages)
-                rows["row_id"] = recorder.input_rows * len(ages) + np.arange(len(rows))
-                recorder.add("prediction", rows, target=ONSET, model=MODEL, validation="forecast")
-                recorder.add_input(batch[known])
-        if not recorder.input_rows:
-            raise PavecastError("No section has an asphalt surface whose date of laying is known.")
-    if skipped:
-        log.warning("Left out, and listed in results.skipped: %d with %s.", skipped, NO_SURFACE)
-    return rows_of(recorder.run_id, "results.onset_forecast", "section_id, date", db)
+    if question.at is not None or question.to_year is not None:
+        raise PavecastError(f"{ONSET} is forecast by the age of the surface. Use --years.")
+    model = models[0].open(FORMAT, Onset.from_bytes)
+    ages = range(1, (question.years or DEFAULT_YEARS) + 1)
+    for sections, surfaces in _surfaces(marts.Batches(db, []), "is_current and origin_date is not null"):
+        skipped = sections[~sections.isin(surfaces["section_id"])].to_frame().assign(reason=NO_SURFACE)
+        yield Answer(_chances(model, surfaces, ages) if len(surfaces) else pd.DataFrame(), skipped)
+
+
+def _surfaces(batches: marts.Batches, condition: str) -> Iterator[tuple[pd.Series, pd.DataFrame]]:
+    """Each batch's sections, and their rows of mart.crack_onset."""
+    query = f"select {_COLUMNS} from mart.crack_onset where {condition} order by section_id, construction_no"
+    for sections in batches.parts:
+        with batches.open(sections) as batch:
+            surfaces = batch.frame(query)
+        yield sections, surfaces
+
+
+def _ages(location: np.ndarray, scale: float) -> np.ndarray:
+    """values[surface, PROBABILITIES]: quantiles of the age at onset."""
+    return np.exp(location[:, None] + scale * stats.logistic.ppf(PROBABILITIES))
 
 
 def _chances(model: Onset, surfaces: pd.DataFrame, ages: range) -> pd.DataFrame:
     location = model.log_median(surfaces)
     return pd.concat(
         surfaces[["section_id", "site_id"]].assign(
-            origin_date=surfaces["surface_date"],
-            target_date=surfaces["surface_date"] + pd.DateOffset(years=age),
+            origin_date=surfaces["origin_date"],
+            target_date=surfaces["origin_date"] + pd.DateOffset(years=age),
             value=stats.logistic.cdf(np.log(age), location, model.scale),
         )
         for age in ages
@@ -155,17 +176,10 @@ def _log_likelihood(surfaces: pd.DataFrame, location: np.ndarray | float, scale:
     return float(np.log(np.maximum(by - before, 1e-12)).mean())
 
 
-def _plain_curve(surfaces: pd.DataFrame) -> tuple[float, float]:
-    """The location and scale of the likeliest curve that knows nothing about a road."""
-    found = optimize.minimize(
-        lambda x: -_log_likelihood(surfaces, x[0], np.exp(x[1])), [2, 0], bounds=[(-3, 6), (-3, 2)]
-    )
-    return float(found.x[0]), float(np.exp(found.x[1]))
-
-
 def _fit(surfaces: pd.DataFrame, seed: int) -> Onset:
     """Held-out sites choose the number of trees and set the scale, so the probabilities allow for their errors."""
-    location, scale = _plain_curve(surfaces)
+    plain = PlainCurve(surfaces)
+    location, scale = plain.location, plain.scale
     settings = TREES | {"seed": seed, "base_score": np.exp(location), "aft_loss_distribution_scale": scale}
 
     def grow(rows: pd.DataFrame, rounds: int) -> xgb.Booster:
@@ -187,8 +201,12 @@ def _fit(surfaces: pd.DataFrame, seed: int) -> Onset:
     return Onset(grow(surfaces, ROUNDS[best]), float(found.x))
 
 
-def _scores(rows: pd.DataFrame) -> pd.DataFrame:
+def _scores(rows: pd.DataFrame, ages: np.ndarray) -> pd.DataFrame:
     """Concordance counts two surfaces of one fold where one was seen cracked before the other's last sound survey."""
+    median = np.log(quantile(ages, 0.5))
+    rows = rows.assign(
+        location=median, scale=(np.log(quantile(ages, 0.9)) - median) / stats.logistic.ppf(0.9)
+    )
     agreed = []
     for _, fold in rows.groupby("fold"):
         fold = fold.iloc[:: len(fold) // COMPARED + 1]

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from plotly import graph_objects
 
+from modeling.planning.freshness import current
 from modeling.report import data, network, section, studies, style, trust
 from modeling.report.blocks import Chart, Heading, Part
 from modeling.report.page import page
 from modeling.report.source import Source
+from modeling.studies import STUDIES
 from warehouse.database import Db, connect, locate
 from warehouse.errors import PavecastError
 from warehouse.files import File, destination, replacing
@@ -22,7 +24,7 @@ _PARTS: dict[str, Callable[[Source], Part | None]] = {
     "network": network.part,
     "section": section.part,
     "trust": trust.part,
-    **{study: partial(studies.part, study=study) for study in studies.STUDIES},
+    **{study: partial(studies.part, study=study) for study in STUDIES},
     "data": data.part,
 }
 
@@ -33,7 +35,7 @@ def report(out: File = "report.html", db: Db = None, *, units: System = "metric"
     if path.suffix.lower() not in (".html", ".htm"):
         raise PavecastError(f"The report is a web page. End the name {out} in .html.")
     parts = []
-    with connect(db) as con:
+    with current(db) as readable, connect(readable) as con:
         source = Source(con, units)
         for build in _PARTS.values():
             if part := build(source):
@@ -57,7 +59,7 @@ def figure(
     part_name = name.split("/")[0]
     if part_name not in _PARTS:
         raise PavecastError(f"There is no figure {name!r}. Names start with one of {', '.join(_PARTS)}.")
-    with connect(db) as con:
+    with current(db) as readable, connect(readable) as con:
         source = Source(con, units, section_id if part_name == "section" else None)
         part = _PARTS[part_name](source)
     if part is None and part_name == "section" and section_id is not None:

@@ -23,7 +23,7 @@ def part(source: Source) -> Part | None:
             load_id as "Load", loaded_at::date::varchar as "Date", parse_filename(source) as "File",
             table_name as "Table", rows_read as "Rows read", rows_stored as "Stored",
             rows_repeated as "Repeated", rows_rejected as "Rejected"
-        from meta.file inner join meta.load using (load_id)
+        from core.loaded_file
         order by load_id desc, source, table_name""")
     if surveys.empty and files.empty:
         return None

@@ -21,11 +21,20 @@ def history(source: Source, measure: str, own: dict[str, list[Row]], span: list[
         caption = "The forecast assumes no work."
         if forecast["calibrated"] < len(forecast["days"]):
             caption += " Where dotted, it is beyond the tested horizon."
-    for skipped in own["skipped"]:
-        caption = f"No forecast: {skipped['reason']}."
+        if forecast["after_work"]:
+            caption += " It starts from the usual reading after the latest work."
+    state = next(iter(own["states"]), {})
+    if state.get("reason"):
+        caption = f"No forecast: {state['reason']}."
     traces.append(style.dots(surveys["days"], readings, "Surveys", INK, legendrank=1))
 
-    edges = {name: limits[name.lower()] for name in ("Good", "Poor") if limits[name.lower()] is not None}
+    # The zones start where a rating changes, so a curve enters Poor when the section's life ends.
+    rated = source.limits.get((measure, state.get("surface_type", "")), {})
+    edges = {
+        name: rated[f"{name.lower()}_edge"]
+        for name in ("Good", "Poor")
+        if rated.get(name.lower()) is not None
+    }
     top = 1.15 * max([*shown, *edges.values()]) or 1
     if limits["falls_with_wear"] and limits["maximum"]:
         top = 1.03 * limits["maximum"]
@@ -65,7 +74,7 @@ def _band(forecast: Row) -> list[Plotly]:
         for name in ("middle", "low", "high")
     )
     fill = {"fill": "toself", "fillcolor": style.faded(BLUE, 0.22), "line": {"width": 0}, "hoverinfo": "skip"}
-    name, last = f"{100 * forecast['level']:g}% interval", forecast["calibrated"]
+    name, last = "90% interval", forecast["calibrated"]
     return [
         style.line(days + days[::-1], high + low[::-1], name, BLUE, legendrank=3) | fill,
         style.line(days[: last + 1], middle[: last + 1], "Forecast", BLUE, legendrank=2),
@@ -89,4 +98,13 @@ def _zone(rating: str, limit: float, end: float) -> Plotly:
     corner = f"{'top' if end > limit else 'bottom'} {'left' if rating == 'Poor' else 'right'}"
     label = {"text": rating, "textposition": corner, "font": {"size": 11, "color": "#56626f"}}
     look = {"fillcolor": style.faded(RATING_COLOURS[rating], 0.1), "line": {"width": 0}, "layer": "below"}
-    return {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": limit, "y1": end, "label": label, **look}
+    return {
+        "type": "rect",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "y0": round(limit, 6),
+        "y1": end,
+        "label": label,
+        **look,
+    }

@@ -13,58 +13,46 @@ from warehouse.quoting import literal
 LISTED = 2600
 # Beyond this many years a forecast says little, so no figure is given.
 FAR_OFF = 20
-
-_SECTIONS = """
-    with latest as (
-        select section_id, measure, arg_max(value, survey_date) as value, max(survey_date) as survey_date
-        from core.survey group by all
-    ),
-    readings as (
-        select section_id, map(list(measure), list(value)) as readings, year(max(survey_date)) as survey_year
-        from latest group by section_id
-    ),
-    ratings as (
-        select section_id,
-            any_value(rating) filter (measure = {headline}) as rating,
-            any_value(survey_date) filter (measure = {headline}) as rated_date,
-            count(*) filter (rating = 'Poor' and measure != 'overall') as poor_measures,
-            max(t.sign * (value - t.poor) / abs(nullif(t.poor, 0))) as excess
-        from results.condition left join results.threshold as t using (measure)
-        group by section_id
-    )
-    select section_id, site_id, state, functional_class, latitude, longitude, readings, survey_year,
-        coalesce(rating, 'Not rated') as rating, rated_date, poor_measures, excess
-    from core.section
-    left join readings using (section_id)
-    left join ratings using (section_id)"""
+# The temporary table of the listed sections.
+TABLE = "report_listed"
+OF_THE_OUTLOOK = "run_id in (select run_id from results.outlook_run)"
 
 
 def headline(source: Source) -> str | None:
     """The federal rule if it rates half as many sections as any measure does, else a forecast measure."""
-    query = """
-        select measure from results.condition group by measure
+    query = f"""
+        select measure from (select unnest(map_keys(ratings)) as measure from {_summaries(source)}) group by measure
         order by measure = 'overall' and 2 * count(*) >= max(count(*)) over () desc,
-            measure not in (select target from results.forecast_run), count(*) desc, measure != 'iri', measure
+            measure not in (select target from results.chosen_run), count(*) desc, measure != 'iri', measure
         limit 1"""
-    found = source.records(source.snapshot.sql(query))
-    return found[0]["measure"] if found else None
+    found = source.con.execute(query).fetchone()
+    return found[0] if found else None
 
 
 def rated(source: Source) -> str:
     """A table of every section, with its latest readings in metric units, its rating and its life."""
-    sections = source.snapshot.sql(_SECTIONS).replace("{headline}", literal(headline(source) or ""))
-    lives = """select section_id, base_date, years, years_lower, years_upper, governing_measure
-        from results.remaining_life"""
-    return source.keep("report_section", f"from ({sections}) left join ({lives}) using (section_id)")
+
+    def query() -> str:
+        measure = literal(headline(source) or "")
+        return f"""select *, coalesce(ratings[{measure}], 'Not rated') as rating, rated_dates[{measure}] as rated_date
+            from {_summaries(source)}"""
+
+    return source.keep("report_section", query)
 
 
 def listed(source: Source) -> list[Row]:
-    """Among sections that fail as soon, those with stored drivers come first: a forecast stores the worst."""
-    order = """base_date is null, years, section_id not in (select section_id from results.explanation),
+    """Among sections that fail as soon, those with stored drivers come first: the outlook stores the worst."""
+    explained = f"select section_id from results.importance where {OF_THE_OUTLOOK}"
+    order = f"""base_date is null, years, section_id not in ({explained}),
         poor_measures desc, years_upper, excess desc, section_id"""
-    query = f"from {rated(source)} where readings is not null order by {order} limit {LISTED}"
-    rows = source.records(f"from {source.keep('report_listed', query)}")
+    query = f"""select * exclude (ratings, rated_dates), null as group_name from {rated(source)}
+        where readings is not null order by {order} limit {LISTED}"""
+    rows = source.records(f"from {source.keep(TABLE, lambda: query)}")
     return [row | {"readings": dict(row["readings"])} for row in rows]
+
+
+def _summaries(source: Source) -> str:
+    return source.keep("report_summary", lambda: source.snapshot.sql_of("results.section_summary"))
 
 
 def roster(source: Source, rows: list[Row]) -> Roster:

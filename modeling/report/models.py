@@ -1,6 +1,5 @@
 """The papers' figures of one target of one run: its models' scores, errors and inputs."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,12 +11,11 @@ from modeling.report import style
 from modeling.report.blocks import Chart, Plotly
 from modeling.report.source import Source
 from modeling.report.style import BLUE, GREY, INK, ORANGE, axis, layout, plain
-from modeling.runs import BASELINES
 
 VALIDATIONS = {"sites": "Unseen sites", "future": "Unseen sites, later years", "sections": "Unseen sections",
                "rows": "Random rows"}  # fmt: skip
-_LEARNERS = {"lightgbm": "LightGBM", "xgboost": "XGBoost", "catboost": "CatBoost", "adaboost": "AdaBoost",
-             "svr": "SVR", "mlp": "MLP", "knn": "k-NN", "best": "Each fold's best"}  # fmt: skip
+_NAMES = {"lightgbm": "LightGBM", "xgboost": "XGBoost", "catboost": "CatBoost", "adaboost": "AdaBoost",
+             "svr": "SVR", "mlp": "MLP", "knn": "k-NN", "best": "Each fold's best", "bayesian": "Bayesian"}  # fmt: skip
 MAX_POINTS = 1500
 MAX_FEATURES = 14
 
@@ -44,28 +42,40 @@ class Target:
         return self.source.unit(self.target)
 
     @cached_property
+    def candidates(self) -> pd.DataFrame:
+        return self.frame("from results.candidate").set_index("model")
+
+    @cached_property
     def scores(self) -> pd.DataFrame:
-        return self.frame(
-            "from results.score",
-            "and model not like '%/no_materials' order by validation != 'sites', r2 desc",
-        )
+        """Of each model that has all of its inputs, the best first."""
+        rows = self.frame("from results.score", "order by validation != 'sites', r2 desc")
+        rows = rows.join(self.candidates[["baseline", "ablates"]], on="model")
+        return rows[rows["ablates"].isna()].astype({"baseline": bool})
 
     @cached_property
     def best(self) -> str:
-        return self.scores.loc[~self.scores["model"].isin(BASELINES), "model"].iloc[0]
+        return self.scores.loc[~self.scores["baseline"], "model"].iloc[0]
+
+    def name_of(self, model: str) -> str:
+        """What a model is, as in: SVR, scenario 5, 3 years."""
+        facts = self.candidates.loc[model].dropna()
+        if "scenario" in facts:
+            notes = [f"scenario {facts['scenario']:.0f}", f"{facts['history_years']:.0f} years"]
+            notes += ["scaled"] * bool(facts["scaled"]) + ["given D0"] * bool(facts["given_d0"])
+            return ", ".join([in_words(facts["learner"]), *notes])
+        searches = self.candidates.loc[self.candidates["learner"] == facts["learner"], "search"]
+        if searches.nunique() > 1 and "search" in facts:
+            return f"{in_words(facts['learner'])}, {_NAMES.get(facts['search'], facts['search']).replace('_', ' ')}"
+        return in_words(model)
 
 
-def model_name(model: str) -> str:
-    """`svr s5 3y` is SVR, scenario 5, 3 years."""
-    learner, _, rest = model.replace("/", " , ").partition(" ")
-    rest = re.sub(r"^s(\d) (\d)y", r", scenario \1, \2 years", rest).replace("+d0", "given D0")
-    rest = rest.replace("bayesian", "Bayesian")
-    return _LEARNERS.get(learner, learner.capitalize()).replace("_", " ") + rest.replace("_", " ")
+def in_words(name: str) -> str:
+    return _NAMES.get(name, name.capitalize()).replace("_", " ")
 
 
 def scores(found: Target, published: float | None) -> Iterator[Chart]:
     rows = found.scores.rename(columns={"r2_lower": "low", "r2": "middle", "r2_upper": "high"})
-    rows = rows.assign(name=rows["model"].map(model_name), group=rows["validation"].map(VALIDATIONS))
+    rows = rows.assign(name=rows["model"].map(found.name_of), group=rows["validation"].map(VALIDATIONS))
     x = axis("R² on held-out rows", range=[max(min(rows["low"].min(), 0) - 0.05, -1), 1.02])
     traces, look = style.dot_plot(rows, x, 360)
     if published:
@@ -87,7 +97,7 @@ def errors(found: Target) -> Iterator[Chart]:
     if tested.empty:
         return
     groups = [(VALIDATIONS[str(name)], rows) for name, rows in tested.groupby("validation", sort=False)]
-    name, unit, label = model_name(found.best), found.unit, found.source.title(found.target)
+    name, unit, label = found.name_of(found.best), found.unit, found.source.title(found.target)
     ends = [tested[["value", "actual"]].min().min(), tested[["value", "actual"]].max().max()]
 
     traces = [style.line(ends, ends, "Exact", INK, "dot", showlegend=False, hoverinfo="skip")]
@@ -136,14 +146,16 @@ def tuning(found: Target) -> Iterator[Chart]:
         "and fold is null order by model, trial",
     )
     # The searches of the best learner or, where each learner has one search, the five that ended best.
-    own = trials[trials["model"].str.split("/").str[0] == found.best.split("/")[0]]
+    own = trials[trials["model"].map(found.candidates["learner"]) == found.candidates["learner"][found.best]]
     trials = own if own["model"].nunique() > 1 else trials
     order = trials.groupby("model")["rmse"].min().nsmallest(5).index
     traces = []
     for place, model in enumerate(order):
         rows, colour = trials[trials["model"] == model], style.series(place)
         steps = np.arange(1, len(rows) + 1)
-        best = style.line(steps, rows["rmse"].cummin().ffill(), model_name(model), colour, legendgroup=model)
+        best = style.line(
+            steps, rows["rmse"].cummin().ffill(), found.name_of(model), colour, legendgroup=model
+        )
         best["line"]["shape"] = "hv"
         faint = {"size": 5, "opacity": 0.5}
         traces += [
@@ -175,7 +187,7 @@ def importance(found: Target) -> Iterator[Chart]:
         rows = rows[rows["model"] == model].head(MAX_FEATURES)
         values = rows["value"] * (100 if method == "impurity" else 1)
         figure = style.ranking(rows["feature"].map(found.source.input_name), values, x)
-        yield found.chart(method, title, f"{model_name(model)}, fitted to all rows.", *figure)
+        yield found.chart(method, title, f"{found.name_of(model)}, fitted to all rows.", *figure)
         if method == "shap":
             yield from _shap_summary(found, model, rows["feature"].tolist())
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from modeling.report import listing, places, style
-from modeling.report.blocks import Block, Chart, Notes, Part, Tile, Tiles
-from modeling.report.source import Source
+from modeling.report.blocks import Block, Chart, Notes, Part, Table, Tile, Tiles
+from modeling.report.source import Row, Source
 from modeling.report.style import CLASSES, INK, RATING_COLOURS, amount, axis, layout
 
 
@@ -13,68 +13,85 @@ def part(source: Source) -> Part | None:
     if not rows:
         return None
     measure, rated = listing.headline(source), listing.rated(source)
-    shares = source.frame("from results.share order by year")
+    shares = _metric_names(source.frame("from results.share where sections > 0 order by year"))
     outlooks = {name: shares[shares["measure"] == name] for name in ["overall", *source.measures]}
     outlooks = {name: years for name, years in outlooks.items() if len(years)}
-    counts = source.frame(f"""
-        select rating, count(*) as sections, year(min(rated_date)) as first, year(max(rated_date)) as last
-        from {rated} where rating != 'Not rated' group by all""").set_index("rating")
+    forecast = {name: years for name, years in outlooks.items() if len(years) > 1}
 
-    tiles: list[Tile] = []
-    summary, caption = "", "No measure has limits, so no section is rated."
+    caption = "No measure has limits, so no section is rated."
     if measure:
-        years = style.span([counts["first"].min(), counts["last"].max()])
-        caption = (
-            f"Rated {_by(source, measure)} at each section's latest survey, {years}, unless repaired since."
+        [span] = source.records(
+            f"select year(min(rated_date)) as first, year(max(rated_date)) as last from {rated}"
         )
-        caption += " Concrete has no overall rating." * (measure == "overall")
-        summary, tiles = _as_surveyed(source, measure, counts["sections"].reindex(CLASSES, fill_value=0))
-    if outlooks:
-        main = measure if measure and measure in outlooks else next(iter(outlooks))
-        summary, tiles = _outlook(source, main, outlooks[main])
-
-    blocks: list[Block | None] = [Tiles(tiles) if tiles else None, _cautions(source)]
+        years = style.span([span["first"], span["last"]])
+        caption = (
+            f"Rated {_by(source, measure)} at each section's latest survey, {years}, unless resurfaced since."
+        )
+    summary, blocks = "", list[Block | None]()
+    if leading := forecast or outlooks:
+        main = measure if measure and measure in leading else next(iter(leading))
+        summary = _summary(source, main, leading[main])
+        blocks += [Tiles(_tiles(leading[main])), _untrained(source, outlooks.keys() - forecast.keys())]
     blocks.append(places.chart(source, rated, caption))
-    for place, (name, rows_of_years) in enumerate(outlooks.items()):
-        blocks.append(_shares(source, name, rows_of_years, wide=place == 0 and len(outlooks) % 2 == 1))
+    for place, (name, rows_of_years) in enumerate(forecast.items()):
+        blocks.append(_shares(source, name, rows_of_years, wide=place == 0 and len(forecast) % 2 == 1))
+    if outlooks:
+        blocks += [_base_year(source, outlooks), _left_out(source, main, int(leading[main]["year"].iloc[0]))]
     blocks.append(listing.roster(source, rows))
     return Part("network", "The network", summary, [block for block in blocks if block])
+
+
+def _metric_names(rows: pd.DataFrame) -> pd.DataFrame:
+    """Lengths under one name, whatever their unit."""
+    return rows.rename(columns=lambda name: name.replace("lane_km", "length").replace("lane_mi", "length"))
 
 
 def _by(source: Source, measure: str) -> str:
     return "by the federal rule" if measure == "overall" else f"by {source.words(measure)}"
 
 
-def _as_surveyed(source: Source, measure: str, counts: pd.Series) -> tuple[str, list[Tile]]:
-    summary = (
-        f"Of {counts.sum():,} sections rated {_by(source, measure)}, {counts['Poor']:,} were Poor at their "
-        "latest survey."
-    )
-    shares = (counts / counts.sum()).rename(str.lower).to_frame().T
-    tiles = [Tile(f"{shown.iloc[0]:.0f}%", f"of them {name}", name) for name, shown in _whole(shares).items()]
-    return summary, tiles
+def _length_unit(source: Source) -> str:
+    return f"lane-{source.scale('km').name}"
 
 
-def _outlook(source: Source, measure: str, years: pd.DataFrame) -> tuple[str, list[Tile]]:
-    now, then = years.iloc[0], years.iloc[-1]
-    length, whole, covered = years.filter(regex="^lane_").iloc[0, 0], "sections", ""
-    if pd.notna(length):
-        whole, covered = "lane length", f" ({amount(length, 'lane-' + source.scale('km').name)})"
-    if left_out := now["sections_left_out"]:
-        [outlook] = source.records("from results.outlook")
-        covered += (
-            f" and leaves out {left_out:,} last surveyed before {now['year'] - outlook['max_gap_years']}"
+def _summary(source: Source, measure: str, years: pd.DataFrame) -> str:
+    now, then, unit = years.iloc[0], years.iloc[-1], _length_unit(source)
+    has_length = pd.notna(now["length"])
+
+    def sections(count: int, length: float) -> str:
+        return f"{count:,} section{'s' * int(count != 1)}" + (
+            f" ({amount(length, unit)})" if has_length else ""
         )
-    summary = (
-        f"In {now['year']}, an expected {now['poor']:.0%} of {whole} is Poor {_by(source, measure)}. "
-        f"If no work is done, that becomes {then['poor']:.0%} by {then['year']}. "
-        f"This covers {now['sections']:,} sections{covered}."
-    )
+
+    whole = "lane length" if has_length else "sections"
+    sentences = [f"In {now['year']}, {now['poor']:.1%} of {whole} is Poor {_by(source, measure)}."]
+    if len(years) > 1:
+        sentences.append(f"If no work is done, that becomes {then['poor']:.0%} by {then['year']}.")
+    covered = f"This covers {sections(now['sections'], now['length'])}"
+    if now["sections_left_out"]:
+        covered += f" and leaves out {sections(now['sections_left_out'], now['length_left_out'])}"
+    sentences.append(f"{covered}.")
+    if then["sections"] != now["sections"]:
+        sentences.append(
+            f"The figure for {then['year']} covers {sections(then['sections'], then['length'])}."
+        )
+    if has_length and now["length_measured"] < now["length"]:
+        surveyed = now["length_measured"] / now["length"]
+        sentences.append(
+            f"Of the length covered, {surveyed:.1%} was measured in {now['year']}, and the rest earlier."
+        )
+    return " ".join(sentences)
+
+
+def _tiles(years: pd.DataFrame) -> list[Tile]:
+    now, then = years.iloc[0], years.iloc[-1]
     tiles = [
         Tile(f"{shown.iloc[0]:.0f}%", f"{name} in {now['year']}", name)
         for name, shown in _whole(years).items()
     ]
-    return summary, [*tiles, Tile(f"{then['poor']:.0%}", f"Poor in {then['year']}, with no work", "Poor")]
+    return tiles + [Tile(f"{then['poor']:.0%}", f"Poor in {then['year']}, with no work", "Poor")] * (
+        len(years) > 1
+    )
 
 
 def _whole(years: pd.DataFrame) -> dict[str, pd.Series]:
@@ -84,25 +101,60 @@ def _whole(years: pd.DataFrame) -> dict[str, pd.Series]:
     return {name: percents for name, percents in found.items() if percents.notna().any()}
 
 
-def _cautions(source: Source) -> Notes | None:
-    runs = source.records("""
-        select target, case
-            when forecast.run_id is null then 'is not forecast yet'
-            when forecast.started_at < (select max(loaded_at) from meta.load) then 'has newer data'
-            when forecast.parent_run_id != chosen.run_id then 'was not forecast with its chosen model'
-        end as fault
-        from results.chosen_run as chosen
-        semi join core.measure on target = measure
-        left join results.forecast_run as forecast using (target)
-        order by target""")
+def _untrained(source: Source, measures: set[str]) -> Notes | None:
     notes = [
-        f"{source.title(run['target'])} {run['fault']}. Run “pavecast forecast {run['target']}”."
-        for run in runs
-        if run["fault"]
+        f"{source.title(name)} is not forecast. Run “pavecast train {name}”."
+        for name in sorted(measures - {"overall"})
     ]
-    if not runs:
-        notes.append("Nothing is forecast yet. Run “pavecast train” and “pavecast forecast” on a measure.")
     return Notes(notes) if notes else None
+
+
+def _base_year(source: Source, outlooks: dict[str, pd.DataFrame]) -> Table:
+    rows, unit = pd.DataFrame([years.iloc[0] for years in outlooks.values()]), _length_unit(source)
+    table = pd.DataFrame({"Measure": rows["measure"].map(source.title)})
+    for name in CLASSES:
+        table[f"{name} (%)"] = (100 * rows[name.lower()].astype(float)).round(1)
+    table["Sections"], table["Sections left out"] = rows["sections"], rows["sections_left_out"]
+    for header, column in (
+        ("Counted", "length"),
+        ("Measured that year", "length_measured"),
+        ("Left out", "length_left_out"),
+    ):
+        table[style.with_unit(header, unit)] = rows[column].astype(float).round(1)
+    caption = "A section that was not surveyed that year counts by its forecast or, without one, by its last reading."
+    return Table(f"The network in {rows['year'].iloc[0]}", caption, table.dropna(axis=1, how="all"))
+
+
+def _left_out(source: Source, measure: str, year: int) -> Table | None:
+    query = "from results.share_left_out where year = $year order by sections desc, reason"
+    with source.steered(measure=measure, years=0):
+        rows = _metric_names(source.frame(query, year=year))
+    table = pd.DataFrame({"Reason": rows["reason"].map(source.title), "Sections": rows["sections"]})
+    table[style.with_unit("Length", _length_unit(source))] = rows["length"].round(1)
+    caption = "“pavecast ratings --left-out” lists the sections."
+    title = f"Left out of the rating {_by(source, measure)} in {year}"
+    return Table(title, caption, table.dropna(axis=1, how="all")) if len(rows) else None
+
+
+def _limits(source: Source, measure: str) -> str:
+    """The limits in words, by surface where they differ."""
+    unit, declared = source.unit(measure), source.measures[measure]
+    better, worse = ("over", "under") if declared["falls_with_wear"] else ("under", "over")
+
+    def spelt(row: Row) -> str:
+        good = "" if row["good"] is None else f"Good is {better} {amount(row['good'], unit)}. "
+        return f"{good}Poor is {worse} {amount(row['poor'], unit)}."
+
+    texts = {
+        name: spelt(source.limits[measure, kind])
+        for kind, name in style.SURFACES.items()
+        if (measure, kind) in source.limits
+    }
+    text = " ".join(f"{name}: {text}" for name, text in texts.items())
+    if len(set(texts.values())) == 1:
+        text = next(iter(texts.values()))
+    step = declared["rating_step"]
+    return f"{text} Values are first rounded to {amount(step, unit)}." if step else text
 
 
 def _shares(source: Source, measure: str, years: pd.DataFrame, wide: bool) -> Chart:
@@ -121,14 +173,13 @@ def _shares(source: Source, measure: str, years: pd.DataFrame, wide: bool) -> Ch
             style.bars(years["year"], 100 * years[name.lower()], name, RATING_COLOURS[name], **writing)
         )
     if measure == "overall":
-        title, caption = "Overall rating", "Good needs all three measures Good. Poor needs two Poor."
+        title, caption = (
+            "Overall rating",
+            "Good needs all of the surface's measures Good. Poor needs two Poor.",
+        )
     else:
-        limits, unit = source.measures[measure], source.unit(measure)
-        better, worse = ("over", "under") if limits["falls_with_wear"] else ("under", "over")
-        title, caption = source.title(measure), f"Poor is {worse} {amount(limits['poor'], unit)}."
-        if limits["good"] is not None:
-            caption = f"Good is {better} {amount(limits['good'], unit)}. {caption}"
+        title, caption = source.title(measure), _limits(source, measure)
     x = axis("Year", tickformat="d", showgrid=False, tick0=int(years["year"].iloc[0]), dtick=2)
-    look = layout(x, axis("Expected share", "%", range=[0, 100]), 270, barmode="stack", bargap=0.12)
+    look = layout(x, axis("Share", "%", range=[0, 100]), 270, barmode="stack", bargap=0.12)
     look["uniformtext"] = {"minsize": 9, "mode": "hide"}
     return Chart(f"network/shares/{measure}", f"{title}, if no work is done", caption, traces, look, wide)

@@ -20,45 +20,43 @@ _MATERIALS = {
     "GB": ("granular", ["#d9c79c"]),
     "GS": ("granular", ["#ece2c8"]),
 }
+_LISTED = f"section_id in (select section_id from {listing.TABLE})"
 _LATEST_PERIOD = "qualify construction_no = max(construction_no) over (partition by section_id)"
 # These are read from the snapshot, in metric units.
 _RECORDS = {
-    "surveys": """
+    "surveys": f"""
         select section_id, measure, list(survey_date order by survey_date) as days,
             list(value order by survey_date) as readings
-        from core.survey semi join report_listed using (section_id)
+        from core.reading where {_LISTED}
         group by all""",
-    "work": """
+    "work": f"""
         select section_id, treatment_date, string_agg(distinct work, '; ' order by work) as work,
             bool_or(work_class in ('overlay', 'rebuild')) as new_surface
-        from core.treatment semi join report_listed using (section_id)
-        where treatment_date is not null and work_class != 'off lane'
+        from core.treatment
+        where {_LISTED} and treatment_date is not null and work_class != 'off lane'
         group by all order by treatment_date""",
     "layers": f"""
         select section_id, role, layer_type, thickness_mm
-        from core.layer semi join report_listed using (section_id)
-        where thickness_mm > 0 {_LATEST_PERIOD} order by layer_no desc""",
+        from core.layer
+        where {_LISTED} and thickness_mm > 0 {_LATEST_PERIOD} order by layer_no desc""",
     "periods": f"""
-        select section_id, surface, surface_date, asphalt_thickness_mm, base_thickness_mm
-        from core.period semi join report_listed using (section_id) {_LATEST_PERIOD}""",
+        select section_id, surface_type, surface_date, asphalt_thickness_mm, base_thickness_mm
+        from core.period where {_LISTED} {_LATEST_PERIOD}""",
 }
 _RESULTS = {
     "forecasts": """
-        select section_id, measure, level, origin_date, origin_value, list(date order by date) as days,
+        select section_id, measure, origin_date, origin_value, after_work, list(date order by date) as days,
             list(value order by date) as middle, list(lower order by date) as low,
             list(upper order by date) as high, count(*) filter (not extrapolated) as calibrated
-        from results.forecast semi join report_listed using (section_id)
+        from results.curve_year where until_year is null and basis = 'forecast' and date > origin_date
         group by all""",
     "drivers": f"""
         select section_id, measure, years, label, contribution
-        from results.explanation semi join report_listed using (section_id)
-        where feature != 'other'
-        qualify row_number() over (partition by section_id, measure order by -abs(contribution)) <= {DRIVERS}
+        from results.driver where {listing.OF_THE_OUTLOOK} and {_LISTED} and feature != 'other'
+        qualify row_number() over (partition by section_id, measure order by -abs(contribution), label) <= {DRIVERS}
         order by abs(contribution) desc, label""",
-    "skipped": """
-        select section_id, target as measure, reason
-        from results.skipped semi join report_listed using (section_id)
-        inner join results.forecast_run using (run_id)""",
+    "states": """
+        select section_id, measure, surface_type, reason from results.outlook_curve where until_year is null""",
 }
 
 
@@ -68,9 +66,10 @@ def part(source: Source) -> Part | None:
         return None
     queries = {name: source.snapshot.sql(query) for name, query in _RECORDS.items()} | _RESULTS
     details: dict[str, Details] = defaultdict(lambda: defaultdict(list))
-    for name, query in queries.items():
-        for record in source.records(query):
-            details[record["section_id"]][name].append(record)
+    with source.steered(groups=listing.TABLE):
+        for name, query in queries.items():
+            for record in source.records(query):
+                details[record["section_id"]][name].append(record)
 
     def page(row: Row) -> list[Block]:
         return list(_blocks(source, row, details[row["section_id"]]))
@@ -80,7 +79,7 @@ def part(source: Source) -> Part | None:
 
 def _blocks(source: Source, row: Row, details: Details) -> Iterator[Block]:
     period = next(iter(details["periods"]), {})
-    surface = (period.get("surface") or "").capitalize()
+    surface = style.SURFACES.get(kind := period.get("surface_type") or "", kind.capitalize())
     if laid := period.get("surface_date"):
         surface = f"{surface or 'Surface'} laid in {laid.year}"
     facts = [row["state"] or f"Site {row['site_id']}", row["functional_class"], surface]
@@ -127,6 +126,11 @@ def _tiles(source: Source, row: Row, forecast: bool) -> Iterator[Tile]:
         yield Tile("Not estimated", "Remaining life needs limits and a recent survey")
     if measure := row["governing_measure"]:
         yield Tile(source.title(measure), "turns Poor first" if row["years"] else "is Poor by then")
+    if lacking := row["measures_lacking"]:
+        yield Tile(
+            ", ".join(map(source.title, lacking.split(", "))),
+            "not surveyed or not forecast, so not in that life",
+        )
 
 
 def _layers(source: Source, layers: list[Row]) -> Chart:

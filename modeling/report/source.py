@@ -1,6 +1,8 @@
 """The report's one window on the warehouse, in the units that the reader asked for."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -28,11 +30,17 @@ class Source:
         self.con, self.units = con, units
         self.simulated = is_simulated(con) or bool(con.sql("from results.run where simulated").fetchall())
         self.measures = {row["measure"]: row for row in self.records("from core.measure")}
+        limits = self.records("from results.threshold where poor is not null order by surface_type, measure")
+        self.limits = {(row["measure"], row["surface_type"]): row for row in limits}
         self._stored_units = conversion.quantity_units(con)
         self._kept: set[str] = set()
         self._sections = "from core.section"
         if section_id is not None:
             self._sections += f" where section_id = {literal(section_id)}"
+            con.execute(
+                f"create temp table report_one as select section_id, null as group_name {self._sections}"
+            )
+            self._set({"groups": "report_one"})
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -40,17 +48,32 @@ class Source:
         return Snapshot(self.con, self._sections)
 
     def frame(self, query: str, **parameters: Any) -> pd.DataFrame:
-        return self.con.execute(conversion.in_units(self.con, query, self.units), parameters).df()
+        with conversion.in_units(self.con, query, self.units):
+            return self.con.execute(query, parameters).df()
 
     def records(self, query: str, **parameters: Any) -> list[Row]:
         """Rows as plain values, which are quicker than frames for thousands of small charts."""
-        rows = self.con.execute(conversion.in_units(self.con, query, self.units), parameters)
-        return rows.to_arrow_table().to_pylist()
+        with conversion.in_units(self.con, query, self.units):
+            return self.con.execute(query, parameters).to_arrow_table().to_pylist()
 
-    def keep(self, name: str, query: str) -> str:
+    @contextmanager
+    def steered(self, **variables: object) -> Iterator[None]:
+        """Within the block, the outlook's views go by these SQL variables."""
+        before = {
+            name: self.con.execute("select getvariable(?)", [name]).fetchall()[0][0] for name in variables
+        }
+        self._set(variables)
+        yield
+        self._set(before)
+
+    def _set(self, variables: dict[str, object]) -> None:
+        for name, value in variables.items():
+            self.con.execute(f"set variable {name} = ?", [value])
+
+    def keep(self, name: str, query: Callable[[], str]) -> str:
         """Work out a costly query once, as a temporary table in metric units. Returns its name."""
         if name not in self._kept:
-            self.con.execute(f"create temp table {name} as {query}")
+            self.con.execute(f"create temp table {name} as {query()}")
             self._kept.add(name)
         return name
 

@@ -10,6 +10,11 @@ from modeling.report.blocks import Plotly
 INK, GREY, FAINT = "#1d2733", "#7b8794", "#e6eaee"
 BLUE, ORANGE, GREEN, VERMILION, SKY, PINK = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7"
 SERIES = [BLUE, ORANGE, GREEN, VERMILION, SKY, PINK, INK, GREY]
+SURFACES = {
+    "asphalt": "Asphalt",
+    "jointed": "Jointed concrete",
+    "continuous": "Continuously reinforced concrete",
+}
 CLASSES = ["Good", "Fair", "Poor"]
 # Ratings differ in lightness and in marker too, so they survive a grey printer.
 RATING_COLOURS = {"Good": "#4a9fd4", "Fair": "#f3cd74", "Poor": "#a33a00", "Not rated": "#b8c0c8"}

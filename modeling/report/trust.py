@@ -12,20 +12,17 @@ from modeling.report.style import BLUE, GREY, INK, amount, axis, layout, with_un
 # Below this coverage of its 90% intervals, a group is called weak.
 WEAK_COVERAGE = 0.85
 _GROUPS = {
+    "surface": "{}",
     "horizon": "{} years ahead",
     "condition": "Starting {}",
     "readings": "Surveys so far: {}",
     "surface_age": "Surface {} years old",
 }
-# Of the forecaster behind each measure's forecast or, where it has none yet, of the chosen one.
 _SCORES = r"""
-    select target, validation, split_part(slice, '=', 1) as kind, split_part(slice, '=', 2) as band,
+    select run_id, validation, split_part(slice, '=', 1) as kind, split_part(slice, '=', 2) as band,
         if(model = 'last_value', 'last_' || metric, metric) as metric, value
     from results.metric
-    where run_id in (
-        select coalesce(forecast.parent_run_id, chosen.run_id)
-        from results.chosen_run as chosen left join results.forecast_run as forecast using (target)
-    )
+    where run_id in (select run_id from results.chosen_run)
     order by validation desc, list_position($kinds, kind), try_cast(regexp_extract(band, '\d+') as integer),
         list_position(['good', 'fair', 'poor'], band)"""
 
@@ -34,10 +31,10 @@ def part(source: Source) -> Part | None:
     metrics = source.frame(_SCORES, kinds=list(_GROUPS))
     blocks: list[Block] = []
     gains, coverages = [], []
-    for measure in source.measures:
-        rows = metrics[metrics["target"] == measure]
-        if rows.empty:
-            continue
+    runs = source.records("from results.chosen_run order by surfaces")
+    for run in (run for measure in source.measures for run in runs if run["target"] == measure):
+        measure, rows = run["target"], metrics[metrics["run_id"] == run["run_id"]]
+        alone = sum(other["target"] == measure for other in runs) == 1
         scores = rows.pivot_table("value", ["validation", "kind", "band"], "metric", sort=False).reset_index()
         unseen, unit = scores[scores["validation"] == "sites"], source.difference_unit(measure)
         overall = unseen[unseen["kind"] == "all"].iloc[0]
@@ -49,7 +46,7 @@ def part(source: Source) -> Part | None:
             f"at a mean width of {amount(overall['width_90'], unit)}."
         )
         blocks += [
-            Heading(source.title(measure), text),
+            Heading(source.title(measure) + ("" if alone else f" on {run['surfaces']}"), text),
             _by_horizon(measure, unit, unseen[unseen["kind"] == "horizon"]),
             _coverage(measure, unit, scores[scores["kind"] == "all"]),
             *_groups(unit, unseen[unseen["kind"].isin(_GROUPS)], overall["mae"]),

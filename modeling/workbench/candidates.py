@@ -1,8 +1,8 @@
 """One model to be compared, and the work of tuning, fitting and testing it on one fold."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,8 @@ class Candidate:
 
     `features` are the bench's unless given. `prepare(train, test, seed)` returns the two frames to use in
     a fold. It may resample the first, give it a column `sample_weight`, or derive a feature for both; it
-    must keep the second's rows and order, and learn nothing from them.
+    must keep the second's rows and order, and learn nothing from them. `facts` are further columns of
+    results.candidate, such as a study's `scenario`.
     """
 
     name: str
@@ -28,6 +29,17 @@ class Candidate:
     searches: Sequence[Search] = ()
     features: Sequence[str] | None = None
     prepare: Prepare | None = None
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+    def models(self) -> dict[str, Search | None]:
+        """The search of each model that it stands for, by the model's name."""
+        if len(self.searches) > 1:
+            return {f"{self.name}/{search.method}": search for search in self.searches}
+        return {self.name: next(iter(self.searches), None)}
+
+    def facts_of(self, model: str) -> dict[str, Any]:
+        search = self.models()[model]
+        return {"learner": self.learner.name, "search": search and search.method, **self.facts}
 
 
 class Job(NamedTuple):
@@ -74,7 +86,7 @@ def _tune(job: Job, train: pd.DataFrame) -> dict[str, Tuned]:
     if not searches:
         return {name: Tuned(learner, np.nan, pd.DataFrame())}
     tuner = Tuner(learner, train, job.target, job.features, job.validation, job.seed)
-    return {f"{name}/{one.method}" if len(searches) > 1 else name: tuner.tune(one) for one in searches}
+    return {model: tuner.tune(search) for model, search in job.candidate.models().items() if search}
 
 
 def describe(entries: Sequence[Candidate]) -> dict[str, dict[str, object]]:

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from modeling.runs import BASELINES, Outcome, show_run
+from modeling.runs import Outcome, show_run
 from modeling.store import record
 from modeling.workbench import dataset
-from modeling.workbench.bench import Bench
+from modeling.workbench.bench import BASELINES, Bench
 from modeling.workbench.candidates import Candidate, describe
 from modeling.workbench.intervals import check_intervals
 from modeling.workbench.intervals import intervals as bounds_of

@@ -14,10 +14,10 @@ from mapie.regression import CrossConformalRegressor, SplitConformalRegressor
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.model_selection import PredefinedSplit
 
+from modeling.evaluation.folds import group_folds, groups_of
 from modeling.parallel import each
 from modeling.workbench.candidates import Job
 from modeling.workbench.models import fit
-from modeling.workbench.validation import group_folds, groups_of
 from warehouse.errors import PavecastError
 
 METHODS = {"naive": None, "jackknife": "base", "jackknife+": "plus", "minmax": "minmax"}

@@ -10,11 +10,13 @@ import logging
 import warnings
 import zipfile
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from sklearn.exceptions import InconsistentVersionWarning
 
+from modeling.evaluation.models import Stored, read_models
 from modeling.runs import find_run
 from modeling.store import Recorder
 from modeling.workbench import formats
@@ -57,34 +59,26 @@ def save(
             log.warning(note)
             recorder.add("finding", pd.DataFrame({"note": [note]}), target=target, topic="note", item=name)
             return
-    recorder.add_model(target, name, FORMAT, content.getvalue())
+    recorder.add_model(Stored(target, name, FORMAT, content.getvalue()))
 
 
 def load_model(run_id: str, model: str | None = None, target: str | None = None, db: Db = None) -> Model:
     """A model of an experiment or study. `model` and `target` are needed only where the run has several."""
     with connect(db) as con:
         run_id = find_run(con, run_id)
-        query = "select target, model from results.model where run_id = ? and format = ? order by all"
-        kept = con.execute(query, [run_id, FORMAT]).fetchall()
-        matches = [key for key in kept if target in (None, key[0]) and model in (None, key[1])]
+        kept = read_models(con, "run_id = ? and format = ?", run_id, FORMAT)
+        matches = [one for one in kept if target in (None, one.target) and model in (None, one.model)]
         if not kept:
             raise PavecastError(
                 f"Run {run_id} stored no workbench model. A forecaster is used by `forecast`."
             )
         if len(matches) != 1:
-            choices = "; ".join(f"target={key[0]!r}, model={key[1]!r}" for key in kept)
+            choices = "; ".join(f"target={one.target!r}, model={one.model!r}" for one in kept)
             raise PavecastError(f"Name one of the models of run {run_id}: {choices}.")
-        [(target, model)] = matches
-        [(content, rows)] = con.execute(
-            "select m.content, i.content from results.model as m left join results.input as i "
-            "using (run_id, target) where run_id = ? and target = ? and model = ?",
-            [run_id, target, model],
-        ).fetchall()
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as bundle:
-            return _open(bundle, rows, f"{model} of run {run_id}")
-    except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
-        raise PavecastError(f"{model} of run {run_id} is damaged ({error}). Run it again.") from None
+        [found] = matches
+        query = "select any_value(content) from results.input where run_id = ? and target = ?"
+        [(rows,)] = con.execute(query, [run_id, found.target]).fetchall()
+    return found.open(FORMAT, partial(_open, rows=rows, title=f"{found.model} of run {run_id}"))
 
 
 def predict(
@@ -100,7 +94,8 @@ def predict(
         raise PavecastError(f"The rows do not suit the model: {error}. Check their types.") from None
 
 
-def _open(bundle: zipfile.ZipFile, rows: bytes, title: str) -> Model:
+def _open(content: bytes, rows: bytes, title: str) -> Model:
+    bundle = zipfile.ZipFile(io.BytesIO(content))
     recipe = json.loads(bundle.read("recipe.json"))
     # Only a name comes from the file. What it imports is decided by our own table.
     learner = learner_of(recipe["learner"]) if recipe["learner"] else Learner("estimator", None)

@@ -15,11 +15,11 @@ import numpy as np
 import optuna
 import pandas as pd
 
+from modeling.evaluation.folds import splits
 from modeling.parallel import each
 from modeling.workbench.learners import NATIVE, Learner, Params
 from modeling.workbench.models import WEIGHT, Encoder, fit_inputs, inputs_of
 from modeling.workbench.samplers import GaussianProcessSampler, grid
-from modeling.workbench.validation import splits
 from warehouse.errors import PavecastError
 
 SEARCHES = ("random", "grid", "narrow_grid", "bayesian", "tpe")

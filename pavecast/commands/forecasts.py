@@ -40,9 +40,7 @@ def demo(**given: Any) -> None:
 @click.option(
     "--surface",
     type=click.Choice(["asphalt", "concrete"]),
-    default="asphalt",
-    show_default=True,
-    help="Surface to learn from and forecast.",
+    help="Train only this surface; the other keeps its model.  [default: every surface]",
 )
 @click.option("--name", help="Name of the run.  [default: the measure]")
 @options.seed
@@ -52,7 +50,7 @@ def demo(**given: Any) -> None:
 def train(scheduler: str | None, format: str, **given: Any) -> None:
     """Validate, fit, calibrate and store a forecaster.
 
-    MEASURE is iri, rutting, cracking, d0, one of your own, or crack-onset. Scores are in metric units.
+    MEASURE is iri, rutting, cracking, faulting, d0, one of your own, or crack-onset. Scores are in metric units.
 
     \b
     Example:
@@ -61,7 +59,14 @@ def train(scheduler: str | None, format: str, **given: Any) -> None:
     from pavecast.terminal import show
 
     with pavecast.cluster(scheduler):
-        show(pavecast.train(**given), format)
+        scores = pavecast.train(**given)
+    show(scores, format)
+    if format == "table":
+        query = "select * exclude (run_id, target) from results.surface_score where run_id = '{}'"
+        by_surface = pavecast.sql(query.format(scores["run_id"][0]), given["db"])
+        if by_surface["surface"].nunique() > 1:
+            click.echo()
+            show(by_surface)
 
 
 @click.command()

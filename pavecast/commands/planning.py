@@ -1,68 +1,120 @@
-"""Commands that put forecasts to use: ratings, network shares and remaining life."""
+"""Commands that read the outlook: ratings, network shares and remaining life."""
 
-from collections.abc import Callable
+import logging
 from typing import Any
 
 import click
 
+import pavecast
 from pavecast.commands import options
 
+log = logging.getLogger("pavecast")
 
-def _command(name: str, help: str, *own: Callable[..., Any]) -> click.Command:
-    def answer(out: str | None, format: str, units: Any, db: str | None, **given: Any) -> None:
-        from modeling.forecasting.planning import planning_query
-        from pavecast.terminal import deliver
-
-        deliver(
-            planning_query(name.replace("-", "_"), db, units=units, **given),
-            db,
-            out=out,
-            format=format,
-            units=units,
-        )
-
-    limit = {"metavar": "MEASURE=LIMIT", "multiple": True, "callback": options.named_numbers}
-    shared = [
-        click.option("--measure", help="Only this measure.  [default: all that are trained]"),
-        click.option("--max-gap-years", type=click.IntRange(0, 49), help="Leave out older surveys.  [default: 5]"),
-        click.option("--good", help="Your own limit of Good, in --units.", **limit),  # type: ignore[arg-type]
-        click.option("--poor", help="Your own limit of Poor, in --units.", **limit),  # type: ignore[arg-type]
-        options.out, options.units, options.output_format, options.db,
-    ]  # fmt: skip
-    for option in reversed([*own, *shared]):
-        answer = option(answer)
-    return click.command(name, help=help)(answer)
-
-
-_base_year = click.option(
-    "--base-year", type=click.IntRange(1900, 2200), help="First year.  [default: that of the latest survey]"
-)
-_years = click.option("--years", type=click.IntRange(1, 50), help="Years after the base year.  [default: 10]")
-
-COMMANDS = [
-    _command(
-        "ratings",
-        "Rate each section and year Good, Fair or Poor, with the probability of Poor.\n\n"
-        "\b\nExample:\n  pavecast ratings --measure overall --out ratings.xlsx",
-        _base_year,
-        _years,
+_LIMIT: dict[str, Any] = {"metavar": "MEASURE=LIMIT", "multiple": True, "callback": options.named_numbers}
+_SHARED = [
+    click.option("--measure", help="Only this measure, or overall.  [default: all that have limits]"),
+    click.option("--where", metavar="SQL", help="Only the sections that meet this condition."),
+    click.option("--max-gap-years", type=click.IntRange(0, 49), help="Leave out older surveys.  [default: 5]"),
+    click.option("--good", help="Your own limit of Good, in --units.", **_LIMIT),
+    click.option("--poor", help="Your own limit of Poor, in --units.", **_LIMIT),
+    click.option("--left-out", is_flag=True, help="List instead what is not counted, and why."),
+    options.out, options.units, options.output_format, options.db,
+]  # fmt: skip
+_YEARLY = [
+    click.option(
+        "--base-year",
+        type=click.IntRange(1900, 2200),
+        help="First year.  [default: that of the latest survey]",
     ),
-    _command(
-        "shares",
-        "Forecast the share of the network that is Good, Fair and Poor in each year.\n\n"
-        "\b\nExample:\n  pavecast shares --base-year 2020 --measure iri --units us --poor iri=220",
-        _base_year,
-        _years,
-    ),
-    _command(
-        "remaining-life",
-        "List the years until each section's first measure turns Poor.\n\n"
-        "\b\nExample:\n  pavecast remaining-life --base-date 2020-01-01",
-        click.option(
-            "--base-date",
-            type=click.DateTime(["%Y-%m-%d"]),
-            metavar="YYYY-MM-DD",
-            help="Count from here.  [default: the latest survey]",
-        ),
-    ),
+    click.option("--years", type=click.IntRange(0, 50), help="Years after the base year.  [default: 10]"),
+    click.option("--measured", is_flag=True, help="Rate the latest readings, with no forecast."),
 ]
+
+
+def _with(*decorators: Any) -> Any:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _answer(question: str, *, out: str | None, format: str, db: str | None, **given: Any) -> None:
+    from modeling.planning.questions import Options, asking
+    from pavecast.terminal import deliver
+    from warehouse.export import writable
+
+    if out:
+        writable(out, db)
+    with asking(question, db, Options(**given)) as (query, readable):
+        deliver(query, readable, out=out, format=format, units=given["units"])
+
+
+@click.command()
+@_with(*_YEARLY, *_SHARED)
+def ratings(**given: Any) -> None:
+    """Rate each section and year Good, Fair or Poor, with the probability of Poor.
+
+    \b
+    Example:
+      pavecast ratings --measure overall --out ratings.xlsx
+    """
+    _answer("ratings", **given)
+
+
+@click.command()
+@click.option("--by", metavar="NAME", multiple=True, help="Group by district, class, route or any attribute.")
+@click.option(
+    "--weight",
+    type=click.Choice(["lane-length", "area"]),
+    default="lane-length",
+    show_default=True,
+    help="What a section counts for.",
+)
+@_with(*_YEARLY, *_SHARED)
+def shares(**given: Any) -> None:
+    """Give the share of the network that is Good, Fair and Poor in each year, measured and then forecast.
+
+    \b
+    Examples:
+      pavecast shares --measure overall --by district
+      pavecast shares --where "route like 'I%'" --measure iri --units us --poor iri=220
+    """
+    _answer("shares", **given)
+
+
+@click.command()
+@click.option(
+    "--base-date",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="YYYY-MM-DD",
+    help="Count from here.  [default: the latest survey]",
+)
+@_with(*_SHARED)
+def remaining_life(**given: Any) -> None:
+    """List the years until each section's first measure turns Poor.
+
+    \b
+    Example:
+      pavecast remaining-life --base-date 2020-01-01
+    """
+    _answer("remaining_life", **given)
+
+
+@click.command()
+@options.scheduler
+@options.db
+def refresh(scheduler: str | None, db: str | None) -> None:
+    """Bring the outlook up to date for an SQL client. Our own commands do so when they need it.
+
+    \b
+    Example:
+      pavecast refresh
+    """
+    with pavecast.cluster(scheduler):
+        pavecast.refresh(db)
+    log.info("The outlook is up to date.")
+
+
+COMMANDS: list[click.Command] = [ratings, shares, remaining_life, refresh]

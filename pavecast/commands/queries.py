@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from typing import Any
 
 import click
 
@@ -32,13 +33,17 @@ def sql(query: str, format: str, units: System, files: bool, write: bool, db: st
     Example:
       pavecast sql "select measure, count(*) from core.survey group by all"
     """
+    from modeling.planning.freshness import answering
     from pavecast.terminal import show
     from warehouse.query import result
 
-    with result(
-        sys.stdin.read() if query == "-" else query, db, write=write, files=files, units=units
-    ) as rows:
-        show(rows, format)
+    text = sys.stdin.read() if query == "-" else query
+
+    def answer(db: Any) -> None:
+        with result(text, db, write=write, files=files, units=units) as rows:
+            show(rows, format)
+
+    answering(answer, db, write=write)
 
 
 @click.command()

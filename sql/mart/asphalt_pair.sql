@@ -1,7 +1,5 @@
--- The forecasting mart. One row per pair of surveys of an asphalt surface with no work in between: the later
--- reading, and every column of mart.origin as known on the earlier date. Filter on measure, and keep each
--- site_id whole when you split it, or a model will be tested on roads that it has seen.
-select origin.*, pair.target_date, pair.horizon_years, pair.target_value
-from mart.pair as pair
-inner join mart.origin as origin using (section_id, measure, origin_date)
-where origin.surface = 'asphalt'
+-- The rows of mart.survey_pair that are on asphalt. Filter on measure, and keep each site_id whole when you split it,
+-- or a model will be tested on roads that it has seen.
+select * exclude (surface_type, has_joints, faulting, faulting_trend, slab_cracks, joint_spalling_m, punchouts)
+from mart.survey_pair
+where surface = 'asphalt'

@@ -29,6 +29,9 @@
 --   vma_pct [%]: Voids in the mineral aggregate
 --   binder_pct [%]: Binder content
 --   trucks_per_day [trucks/day]: Trucks a day
+--   has_joints: Jointed, not continuously reinforced
+--   slab_cracks: Transverse cracks in the slabs
+--   punchouts: Punchouts
 select
     h.section_id,
     s.site_id,
@@ -107,7 +110,14 @@ select
     e.freeze_thaw_days,
     s.latitude,
     s.longitude,
-    s.elevation_m
+    s.elevation_m,
+    coalesce(p.surface_type, 'asphalt') as surface_type,
+    case p.surface_type when 'jointed' then 1 when 'continuous' then 0 end as has_joints,
+    h.faulting,
+    h.faulting_trend,
+    slabs.slab_cracks,
+    slabs.joint_spalling_m,
+    slabs.punchouts
 from mart.survey_history as h
 inner join core.section as s on h.section_id = s.section_id
 left join core.agency_section as snapshot on h.section_id = snapshot.section_id
@@ -115,3 +125,8 @@ left join core.period as p on h.section_id = p.section_id and h.construction_no 
 asof left join mart.exposure as e on h.section_id = e.section_id and year(h.survey_date) >= e.year
 asof left join core.distress as d
     on h.section_id = d.section_id and h.construction_no = d.construction_no and h.survey_date >= d.survey_date
+asof left join core.concrete_distress as slabs
+    on
+        h.section_id = slabs.section_id
+        and h.construction_no = slabs.construction_no
+        and h.survey_date >= slabs.survey_date

@@ -20,9 +20,11 @@
 --   iri [m/km]: Latest roughness
 --   rutting [mm]: Latest rutting
 --   cracking [%]: Latest cracking
+--   faulting [mm]: Latest faulting
 --   iri_trend: Trend of roughness
 --   rutting_trend: Trend of rutting
 --   cracking_trend: Trend of cracking
+--   faulting_trend: Trend of faulting
 --   worst_iri [m/km]: Worst roughness on record
 --   worst_rutting [mm]: Worst rutting on record
 --   worst_cracking [%]: Worst cracking on record
@@ -72,11 +74,13 @@ days as (
         max(if(measure = 'iri', value, null)) as iri,
         max(if(measure = 'rutting', value, null)) as rutting,
         max(if(measure = 'cracking', value, null)) as cracking,
+        max(if(measure = 'faulting', value, null)) as faulting,
         max(if(measure = 'iri', trend, null)) as iri_trend,
         max(if(measure = 'rutting', trend, null)) as rutting_trend,
-        max(if(measure = 'cracking', trend, null)) as cracking_trend
+        max(if(measure = 'cracking', trend, null)) as cracking_trend,
+        max(if(measure = 'faulting', trend, null)) as faulting_trend
     from own
-    where measure in ('iri', 'rutting', 'cracking')
+    where measure in ('iri', 'rutting', 'cracking', 'faulting')
     group by section_id, survey_date, skin_date
 ),
 
@@ -88,6 +92,8 @@ others as (
         last_value(iri ignore nulls) over this_surface as iri,
         last_value(rutting ignore nulls) over this_surface as rutting,
         last_value(cracking ignore nulls) over this_surface as cracking,
+        last_value(faulting ignore nulls) over this_surface as faulting,
+        last_value(faulting_trend ignore nulls) over this_surface as faulting_trend,
         last_value(iri_trend ignore nulls) over this_surface as iri_trend,
         last_value(rutting_trend ignore nulls) over this_surface as rutting_trend,
         last_value(cracking_trend ignore nulls) over this_surface as cracking_trend,
@@ -145,5 +151,7 @@ select
     if(same_surface, round(cracking_trend, 5), null) as cracking_trend,
     worst_iri,
     worst_rutting,
-    worst_cracking
+    worst_cracking,
+    if(same_surface, faulting, null) as faulting,
+    if(same_surface, round(faulting_trend, 5), null) as faulting_trend
 from joined

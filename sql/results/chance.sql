@@ -1,88 +1,72 @@
--- The probabilities of Good and of Poor, read between the stored quantiles: for each section, measure and year
--- of the current forecast (validation 'forecast'), and for each held-out pair of the chosen training runs.
--- A year is rated on the survey's anniversary; the survey's own year shows the reading with its noise filtered.
+-- The rating of one measure, and its probabilities of Good and of Poor. There is a row for each section, measure and
+-- year of the outlook (validation 'forecast'), for each latest reading that no resurfacing has followed ('latest'),
+-- and for each held-out pair of the chosen models. A reading is certain. A forecast is rated by its median, and its
+-- probabilities are read between its quantiles.
 --
---   year: Calendar year
---   value [measure]: The forecast
---   lower [measure]: Lower end of its 90% interval
---   upper [measure]: Upper end of its 90% interval
+--   validation: forecast, latest, or the validation that held the pair out
+--   rating: Good, Fair or Poor
 --   probability_good: Probability that the reading is Good
 --   probability_poor: Probability that the reading is Poor
-with years as (
+with held_out as (
     select
-        c.*,
-        unnest(generate_series(0, least(if(c.in_outlook, o.base_year - year(c.origin_date), 0) + o.years, 50)))
-            as step
-    from results.outlook_curve as c
-    cross join results.outlook as o
+        p.*,
+        -- A run limited to one surface says which, and its rows need not.
+        coalesce(p.surface_type, run.surface) as rated_type
+    from results.prediction as p
+    inner join results.run as run using (run_id)
+    where p.validation != 'forecast' and p.quantiles is not null
 ),
 
-bends as (
-    select
-        *,
-        ((origin_date + to_years(step::integer))::date - origin_date) / 365.25 as ahead,
-        least(len(list_filter(knots, lambda knot: knot <= ahead)), len(knots) - 1) as knot_no
-    from years
-),
-
-distributions as (
-    select
-        'forecast' as validation,
-        section_id,
-        measure,
-        (year(origin_date) + step)::integer as year,
-        origin_date,
-        monitored,
-        in_outlook,
-        ahead > horizon_years + 0.01 as extrapolated,
-        good_edge,
-        poor_edge,
-        sign,
-        (ahead - knots[knot_no]) / (knots[knot_no + 1] - knots[knot_no]) as share,
-        list_transform(
-            range(knot_no * 15 - 14, knot_no * 15 + 1),
-            lambda n: quantiles[n] + share * (quantiles[n + 15] - quantiles[n])
-        ) as q
-    from bends
+to_rate as (
+    select 'forecast' as validation, * exclude (until_year, origin_value, date) from results.curve_year
     union all by name
     select
-        p.validation,
-        p.section_id,
-        t.measure,
-        year(p.target_date)::integer as year,
-        p.origin_date,
-        p.actual,
-        t.good_edge,
-        t.poor_edge,
-        t.sign,
-        p.quantiles as q
-    from results.prediction as p
-    inner join results.threshold as t on p.target = t.measure
-    where p.validation != 'forecast' and p.quantiles is not null and p.run_id in (select run_id from results.chosen_run)
+        'latest' as validation,
+        section_id, measure, 'measured' as basis, origin_value as value, origin_date, surface_type,
+        good_edge, poor_edge, sign, measures_needed
+    from results.outlook_curve
+    where until_year is null and not after_work
+    union all by name
+    select
+        p.validation, p.section_id, t.measure, year(p.target_date)::integer as year, 'forecast' as basis, p.value,
+        p.quantiles[places.lower_place] as lower, p.quantiles[places.upper_place] as upper, p.quantiles, p.actual,
+        p.origin_date, t.surface_type, t.good_edge, t.poor_edge, t.sign, t.measures_needed
+    from held_out as p
+    inner join results.threshold as t on p.target = t.measure and p.rated_type = t.surface_type
+    inner join results.chosen_model as chosen
+        on p.run_id = chosen.run_id and (chosen.surface = 'asphalt') = (p.rated_type = 'asphalt')
+    cross join results.probability as places
 ),
 
-placed as (
+rated as (
     select
         *,
-        -- A quantile on an edge is Fair, so it falls on a side that depends on the sign.
-        len(list_filter(q, lambda x: x < good_edge or x = good_edge and sign < 0)) as g,
-        len(list_filter(q, lambda x: x < poor_edge or x = poor_edge and sign > 0)) as p
-    from distributions
+        case
+            when sign * value > sign * poor_edge then 'Poor'
+            when sign * value < sign * good_edge then 'Good'
+            else 'Fair'
+        end as rating,
+        len(list_filter(quantiles, lambda quantile: quantile < good_edge)) as under_good,
+        len(list_filter(quantiles, lambda quantile: quantile < poor_edge)) as under_poor
+    from to_rate
+    where poor_edge is not null
 ),
 
 below_edges as (
     select
         *,
         case
-            when g in (0, 15) then g / 15
-            else at_[g] + (at_[g + 1] - at_[g]) * (good_edge - q[g]) / (q[g + 1] - q[g])
+            when under_good in (0, len(quantiles)) then under_good / len(quantiles)
+            else probabilities[under_good] + (probabilities[under_good + 1] - probabilities[under_good])
+                * (good_edge - quantiles[under_good]) / (quantiles[under_good + 1] - quantiles[under_good])
         end as below_good,
         case
-            when p in (0, 15) then p / 15
-            else at_[p] + (at_[p + 1] - at_[p]) * (poor_edge - q[p]) / (q[p + 1] - q[p])
+            when under_poor in (0, len(quantiles)) then under_poor / len(quantiles)
+            else probabilities[under_poor] + (probabilities[under_poor + 1] - probabilities[under_poor])
+                * (poor_edge - quantiles[under_poor]) / (quantiles[under_poor + 1] - quantiles[under_poor])
         end as below_poor
-    from placed
-    cross join (select probabilities as at_ from results.probability)
+    from rated
+    cross join results.probability
 )
 
 select
@@ -90,11 +74,14 @@ select
     section_id,
     measure,
     year,
-    round(q[8], 4) as value,
-    round(q[3], 4) as lower,
-    round(q[13], 4) as upper,
-    case when good_edge is not null then if(sign > 0, below_good, 1 - below_good) end as probability_good,
-    if(sign > 0, 1 - below_poor, below_poor) as probability_poor,
+    value,
+    lower,
+    upper,
+    case
+        when good_edge is not null
+            then coalesce(if(sign > 0, below_good, 1 - below_good), (rating = 'Good')::double)
+    end as probability_good,
+    coalesce(if(sign > 0, 1 - below_poor, below_poor), (rating = 'Poor')::double) as probability_poor,
     actual,
     origin_date,
     monitored,
@@ -102,5 +89,10 @@ select
     in_outlook,
     good_edge,
     poor_edge,
-    sign
+    sign,
+    rating,
+    basis,
+    after_work,
+    surface_type,
+    measures_needed
 from below_edges

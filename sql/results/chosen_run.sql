@@ -1,5 +1,7 @@
--- One row per measure: the training run that forecasts use. It is the one last chosen, else the newest.
-select target, run_id, started_at, simulated
-from results.run
-where kind = 'train'
-qualify row_number() over (partition by target order by chosen_at desc nulls last, started_at desc) = 1
+-- One row per training run that forecasts use. A measure has two only where `train --surface` gave one surface a run
+-- of its own.
+--
+--   surfaces: The surfaces for which it is used
+select target, run_id, started_at, simulated, string_agg(surface, ', ' order by surface) as surfaces
+from results.chosen_model
+group by all

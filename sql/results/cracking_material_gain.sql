@@ -13,7 +13,12 @@ select
     bare.r2 as r2_without,
     100 * (1 - own.rmse / nullif(bare.rmse, 0)) as rmse_gain_pct
 from results.score as own
+inner join results.candidate as ablation
+    on own.run_id = ablation.run_id and own.target = ablation.target and own.model = ablation.ablates
 inner join results.score as bare
-    on own.run_id = bare.run_id and own.target = bare.target and own.validation = bare.validation
-    and bare.model = own.model || '/no_materials'
+    on
+        own.run_id = bare.run_id
+        and own.target = bare.target
+        and own.validation = bare.validation
+        and ablation.model = bare.model
 order by own.run_id asc, own.target desc, own.model desc, own.validation desc

@@ -23,30 +23,8 @@ with scores as (
     group by run_id, target, model, validation
 ),
 
--- Each list is D0, IRI, and IRI given D0, with two years of history and then three.
-published (learner, scenario, r2) as (
-    values
-    ('svr', 1, [0.11, 0.14, 0.04, 0.06, 0.03, 0.05]), ('svr', 2, [0.11, 0.15, 0.04, 0.06, 0.04, 0.06]),
-    ('svr', 3, [0.11, 0.13, 0.04, 0.05, 0.05, 0.07]), ('svr', 4, [0.91, 0.98, 0.84, 0.86, 0.83, 0.81]),
-    ('svr', 5, [0.90, 0.98, 0.86, 0.86, 0.82, 0.90]),
-    ('random_forest', 1, [0.93, 0.98, 0.84, 0.89, 0.85, 0.91]),
-    ('random_forest', 2, [0.92, 0.98, 0.86, 0.88, 0.85, 0.89]),
-    ('random_forest', 3, [0.92, 0.98, 0.84, 0.89, 0.85, 0.90]),
-    ('random_forest', 4, [0.92, 0.98, 0.83, 0.86, 0.83, 0.89]),
-    ('random_forest', 5, [0.92, 0.98, 0.85, 0.89, 0.84, 0.90]),
-    ('mlp', 1, [0, 0, 0, 0, 0, 0]), ('mlp', 2, [0, 0, 0, 0, 0, 0]), ('mlp', 3, [0, 0, 0, 0, 0, 0]),
-    ('mlp', 4, [0.92, 0.98, 0.82, 0.91, 0.83, 0.89]), ('mlp', 5, [0.92, 0.99, 0.85, 0.91, 0.84, 0.91])
-),
-
 cells as (
-    select
-        *,
-        split_part(model, ' ', 1) as learner,
-        try_cast(regexp_extract(model, ' s(\d)', 1) as integer) as scenario,
-        try_cast(regexp_extract(model, ' (\d)y', 1) as integer) as history_years,
-        model like '% scaled%' as scaled,
-        model like '% +d0' as given_d0
-    from scores
+    select * from scores inner join results.candidate using (run_id, target, model)
 )
 
 select
@@ -58,7 +36,7 @@ select
     published.r2[history_years - 1 + if(target = 'd0', 0, if(given_d0, 4, 2))]::double as published_r2,
     listed.note as inputs
 from cells
-inner join published using (learner, scenario)
+inner join results.published_deflection_score as published using (learner, scenario)
 left join (select run_id, target, validation, r2, mse from scores where model = 'last_value') as baseline
     using (run_id, target, validation)
 left join (select run_id, target, item as model, note from results.finding where topic = 'inputs') as listed

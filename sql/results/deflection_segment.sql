@@ -33,11 +33,12 @@ with segments as (
 select
     run_id, target, section_id, origin_date,
     d0_micron, iri, five_year_esal, sci_micron, bdi_micron, bci_micron, area_cm, surface_age_years, actual,
-    arg_max(value, model) filter (where model like 'svr s5 _y') as svr,
-    arg_max(value, model) filter (where model like 'random_forest s5 _y') as random_forest,
-    arg_max(value, model) filter (where model like 'mlp s5 _y') as mlp
+    arg_max(value, history_years) filter (where learner = 'svr') as svr,
+    arg_max(value, history_years) filter (where learner = 'random_forest') as random_forest,
+    arg_max(value, history_years) filter (where learner = 'mlp') as mlp
 from segments
 inner join results.prediction using (run_id, target, row_id)
-where validation = 'sites'
+inner join results.candidate using (run_id, target, model)
+where validation = 'sites' and scenario = 5 and not given_d0
 group by all
 order by run_id, target, section_id, origin_date

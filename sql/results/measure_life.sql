@@ -1,49 +1,77 @@
--- One row per section and measure in the outlook: years from the base date until the forecast turns Poor, if no
--- work is done. The range is where the ends of the 90% interval do so. Null is beyond 50 years from the survey.
+-- One row per section and measure whose life can be told: years from the base date until it turns Poor, if no work is
+-- done. It follows the forecast from the latest reading, or from the usual one after work since. A reading that is
+-- Poor already has no life left, with or without a model. The range is where the ends of the 90% interval turn Poor.
+-- Null is beyond 50 years from the survey. A section that is in the outlook for one measure has all of its measures
+-- here, however old their surveys.
 --
 --   years [years]: Years until the forecast turns Poor; 0 if it already has
 --   years_lower [years]: Pessimistic end of the range
 --   years_upper [years]: Optimistic end of the range
 --   extrapolated: Whether that date lies beyond the calibrated horizon
-with tracks as (
+with states as (
+    select *, sign * origin_value > sign * poor_edge as starts_poor
+    from results.outlook_curve
+    where until_year is null and poor_edge is not null
+    qualify
+        bool_or(in_outlook) over (partition by section_id)
+        and max(year(survey_date)) over (partition by section_id) <= year(base_date)
+),
+
+tracks as (
     select
-        c.* exclude (quantiles),
-        ends.outlook,
-        list_slice(c.quantiles, 8 + c.sign * ends.shift, len(c.quantiles), 15) as track,
-        list_position(list_transform(track, lambda x: c.sign * x > c.sign * c.poor_edge), true) as k
-    from results.outlook_curve as c
-    cross join (values ('median', 0), ('pessimistic', 5), ('optimistic', -5)) as ends (outlook, shift)
-    where c.in_outlook
+        s.* exclude (quantiles),
+        unnest(['median', 'pessimistic', 'optimistic']) as track,
+        unnest(if(s.sign > 0, [median_place, upper_place, lower_place], [median_place, lower_place, upper_place]))
+            as place,
+        len(probabilities) as per_knot,
+        s.quantiles
+    from states as s
+    cross join results.probability
+    where s.origin_value is not null and (s.starts_poor or s.quantiles is not null)
+),
+
+-- In wear, where more is worse. The median starts from the reading itself, and the ends on their side of it.
+in_wear as (
+    select
+        * exclude (quantiles),
+        sign * poor_edge as poor_wear,
+        list_transform(list_slice(quantiles, place, len(quantiles), per_knot), lambda x: sign * x::double) as stored,
+        case track
+            when 'median' then sign * origin_value
+            when 'pessimistic' then greatest(stored[1], sign * origin_value)
+            else least(stored[1], sign * origin_value)
+        end as first_wear,
+        list_prepend(first_wear, stored[2:]) as wear,
+        list_position(list_transform(wear, lambda x: x > poor_wear), true) as first_poor
+    from tracks
 ),
 
 crossings as (
     select
-        section_id,
-        measure,
-        outlook,
-        origin_date,
-        monitored,
-        horizon_years,
-        o.base_date,
-        if(k = 1, 0, knots[k - 1] + (knots[k] - knots[k - 1]) * (poor_edge - track[k - 1]) / (track[k] - track[k - 1]))
-            as ahead,
+        *,
         case
-            when k = 1 then 0
-            when k > 1 then round(greatest(ahead - (o.base_date - origin_date) / 365.25, 0), 2)
+            when first_poor = 1 then 0
+            else knots[first_poor - 1] + (knots[first_poor] - knots[first_poor - 1])
+                * (poor_wear - wear[first_poor - 1]) / (wear[first_poor] - wear[first_poor - 1])
+        end as years_ahead,
+        case
+            when first_poor = 1 and not after_work then 0
+            when first_poor > 0 then round(greatest(years_ahead - (base_date - origin_date) / 365.25, 0), 2)
         end as life
-    from tracks
-    cross join results.outlook as o
+    from in_wear
 )
 
 select
     section_id,
     measure,
     base_date,
-    max(life) filter (where outlook = 'median') as years,
-    max(life) filter (where outlook = 'pessimistic') as years_lower,
-    max(life) filter (where outlook = 'optimistic') as years_upper,
-    bool_or(coalesce(ahead > horizon_years, true)) filter (where outlook = 'median') as extrapolated,
+    max(life) filter (where track = 'median') as years,
+    max(life) filter (where track = 'pessimistic') as years_lower,
+    max(life) filter (where track = 'optimistic') as years_upper,
+    bool_or(coalesce(years_ahead > coalesce(horizon_years, 0), true)) filter (where track = 'median') as extrapolated,
     origin_date,
-    monitored
+    monitored,
+    poor_edge,
+    surface_type
 from crossings
-group by section_id, measure, base_date, origin_date, monitored
+group by section_id, measure, base_date, origin_date, monitored, poor_edge, surface_type

@@ -1,19 +1,59 @@
--- One row per section and measure with limits: its current curve, and whether the outlook counts it.
+-- One row per section, measure and known state that the outlook draws on: its curve, if it has one, its limits, and
+-- the years that it speaks for. Without a curve, a state is carried no further than the base year or the network's
+-- latest survey. A curve ends 50 years after its origin.
 --
---   in_outlook: Whether the survey is from the base year or at most max_gap_years before it
+--   in_outlook: Whether shares count it: the section is not left out, and known_year is within max_gap_years
+--   first_year: First year that it is shown for
+--   last_year: Last year that it is shown for
+with states as (
+    select
+        c.* exclude (run_id, target, quantiles),
+        c.target as measure,
+        if(o.measured, null, c.quantiles) as quantiles,
+        o.base_date,
+        o.base_year,
+        o.years,
+        o.last_carried_year,
+        c.known_year >= o.base_year - o.max_gap_years and n.left_out_reason is null as in_outlook
+    from results.curve as c
+    cross join results.outlook as o
+    inner join results.network as n using (section_id)
+    where
+        c.run_id in (select run_id from results.outlook_run)
+        and (c.is_latest or c.until_year > o.base_year)
+        and c.target = coalesce(nullif(getvariable('measure')::varchar, 'overall'), c.target)
+)
+
 select
-    c.section_id,
-    t.measure,
-    c.origin_date,
-    c.monitored,
-    o.base_year - year(c.origin_date) between 0 and o.max_gap_years as in_outlook,
-    c.knots,
-    c.quantiles,
-    run.horizon_years,
+    s.section_id,
+    s.measure,
+    s.origin_date,
+    s.origin_value,
+    s.survey_date,
+    s.from_year,
+    s.until_year,
+    s.after_work,
+    s.surface_type,
+    s.monitored,
+    s.in_outlook,
+    if(s.is_latest, s.from_year, greatest(s.from_year, s.base_year)) as first_year,
+    least(
+        s.until_year - 1,
+        if(s.in_outlook, s.base_year, s.from_year) + s.years,
+        case
+            when s.quantiles is not null then year(s.origin_date) + 50
+            when s.in_outlook then s.last_carried_year
+            else s.from_year
+        end
+    )::integer as last_year,
+    s.knots,
+    s.quantiles,
+    s.horizon_years,
+    s.reason,
+    s.base_date,
     t.good_edge,
     t.poor_edge,
-    t.sign
-from results.curve as c
-inner join results.forecast_run as run using (run_id)
-inner join results.threshold as t on c.target = t.measure
-cross join results.outlook as o
+    t.sign,
+    t.measures_needed
+from states as s
+left join results.threshold as t using (measure, surface_type)

@@ -13,5 +13,5 @@ select
     avg(probability_poor) as predicted,
     avg((sign * actual > sign * poor_edge)::integer) as observed
 from results.chance
-where validation != 'forecast'
+where validation not in ('forecast', 'latest')
 group by all

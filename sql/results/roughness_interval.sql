@@ -32,15 +32,16 @@ select
     interval_model,
     max(value) filter (where quantity = 'coverage' and validation = 'sites') as coverage_sites,
     max(value) filter (where quantity = 'coverage' and validation = 'rows') as coverage_rows,
-    case interval_model when 'minmax/80' then 0.934 when 'minmax/95' then 1 end::double as coverage_paper,
+    any_value(paper.coverage) as coverage_paper,
     max(value) filter (where quantity = 'width' and validation = 'sites') as width_sites,
     max(value) filter (where quantity = 'width' and validation = 'rows') as width_rows,
-    case interval_model when 'minmax/80' then 0.256 end::double as width_paper,
+    any_value(paper.width) as width_paper,
     max(value) filter (where quantity = 'grey_grade' and validation = 'sites') as grade_sites,
     max(value) filter (where quantity = 'grey_grade' and validation = 'rows') as grade_rows,
-    case interval_model when 'minmax/80' then 0.667 end::double as grade_paper,
+    any_value(paper.grade) as grade_paper,
     max(value::integer) filter (where quantity = 'folds_chosen' and validation = 'sites') as folds_chosen_sites,
     max(value::integer) filter (where quantity = 'folds_chosen' and validation = 'rows') as folds_chosen_rows
 from figures
+left join results.published_roughness_interval as paper using (interval_model)
 group by run_id, interval_model
 order by run_id, interval_model = 'chosen', width_sites

@@ -3,16 +3,15 @@
 --
 --   rank: 1 is the most influential
 --   mean_shap [m/km]: Mean absolute contribution to the predicted IRI
---   paper_rank: Rank as published
 select
     run_id,
     model,
     row_number() over (partition by run_id, model order by value desc, feature asc) as rank,
     feature,
     value as mean_shap,
-    list_position(['initial_iri', 'temperature_c', 'duration_days', 'other_longitudinal_high_m'], feature)
-        as paper_rank
+    paper_rank
 from results.importance
 semi join (select run_id from results.run where kind = 'study' and name = 'roughness') using (run_id)
+left join results.published_roughness_feature using (feature)
 where method = 'shap' and row_id is null
 order by run_id, model, rank

@@ -19,6 +19,7 @@ select
     max(value) filter (where slice = 'all' and metric = 'rmse') as rmse,
     max(value) filter (where slice = 'train' and metric = 'r2') as train_r2
 from results.metric
+left join results.candidate using (run_id, target, model)
 where slice in ('all', 'train') and metric in ('r2', 'mae', 'rmse')
 group by run_id, target, model, validation
-order by run_id, target, model in ('mean', 'last_value'), model, validation desc
+order by run_id, target, bool_or(baseline), model, validation desc

@@ -4,6 +4,7 @@
 --   date: Date forecast
 --   value [measure]: The forecast: the reading is as likely to be above as below it
 --   lower [measure]: Lower end of the interval
+--   after_work: Whether it starts from the usual reading after work done since the survey
 --   upper [measure]: Upper end of the interval
 select
     p.section_id,
@@ -18,7 +19,8 @@ select
     p.monitored,
     p.extrapolated,
     run.simulated,
-    p.run_id
+    p.run_id,
+    coalesce(p.after_work, false) as after_work
 from results.prediction as p
 inner join results.prediction_interval as i on p.run_id = i.run_id and p.row_id = i.row_id
 inner join results.run as run on p.run_id = run.run_id

@@ -66,8 +66,8 @@ table(
         moment("chosen_at", "When the user chose this run for forecasts; the latest choice holds"),
         text("surface", "For a training, the one surface that it was limited to, if any"),
         flag("at_dates", "For a forecast, whether it was of chosen sections and dates"),
-        text("record_hash", "For a forecast or outlook, core.record_hash when it started"),
-        text("model_hash", "For an outlook, a hash of the models that it used"),
+        text("record_hash", "For a run that used stored models, core.record_hash when it started"),
+        text("model_hash", "If those were the chosen models, their hash in results.outlook_run"),
     ],
 )
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from optuna.distributions import CategoricalDistribution as Choice
 
+from modeling.evaluation.folds import splits
 from modeling.runs import Outcome, outcome
 from modeling.store import record
 from modeling.studies.sampling import sample
@@ -18,7 +19,6 @@ from modeling.workbench.dataset import MIN_ROWS
 from modeling.workbench.learners import LEARNERS
 from modeling.workbench.models import fit
 from modeling.workbench.tuning import Search
-from modeling.workbench.validation import splits
 from warehouse.attach import Connection
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
@@ -177,16 +177,19 @@ def _grid(target: str, years: int, basins: bool, full: bool) -> Iterator[Candida
         features = _features(target, scenario, years, basins)
         for kind, grid in (FULL_GRIDS if full else QUICK_GRIDS).items():
             name = f"{kind} s{scenario} {years}y"
+            facts = {"scenario": scenario, "history_years": years, "scaled": False, "given_d0": False}
             scaled = replace(LEARNERS[kind], params={})
             if kind == "random_forest":
                 scaled = scaled.with_params(n_estimators=100 if full else 30)
             if scenario == TUNED:
                 tuned = replace(scaled, space={setting: Choice(values) for setting, values in grid.items()})
-                yield Candidate(name, tuned, [Search("grid", 3000, 3 if full else 2)], features)
+                yield Candidate(name, tuned, [Search("grid", 3000, 3 if full else 2)], features, facts=facts)
                 continue
-            yield Candidate(name, replace(scaled, inputs="imputed", scale_target=False), features=features)
+            yield Candidate(
+                name, replace(scaled, inputs="imputed", scale_target=False), features=features, facts=facts
+            )
             if scaled.inputs == "scaled":
-                yield Candidate(f"{name} scaled", scaled, features=features)
+                yield Candidate(f"{name} scaled", scaled, features=features, facts=facts | {"scaled": True})
 
 
 def _given_d0(bench: Bench, grid: list[Candidate], years: int) -> list[Candidate]:
@@ -202,6 +205,7 @@ def _given_d0(bench: Bench, grid: list[Candidate], years: int) -> list[Candidate
             name=f"{entry.name} +d0",
             features=[*(entry.features or ()), "predicted_d0"],
             prepare=attach,
+            facts={**entry.facts, "given_d0": True},
         )
         for entry in grid
     ]

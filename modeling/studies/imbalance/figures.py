@@ -1,14 +1,17 @@
-"""The figures of the deflection and imbalance studies: scenario grids, family sizes and family curves."""
+"""The imbalance study's part of the report."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from modeling.report import style
-from modeling.report.blocks import Chart
-from modeling.report.models import VALIDATIONS, Target, model_name
+from modeling.report import models, style
+from modeling.report.blocks import Block, Chart, Table
+from modeling.report.models import Target
 from modeling.report.style import BLUE, GREY, axis, layout, plain
 
+SUMMARY = "One curve of wear for each family of roads, and how its error depends on the readings behind it."
+# The paper's text gives its RMSE at these ages, in feet per station.
+PUBLISHED_RMSE = {1: "under 5", 16: "nearly 40"}
 _CLASSES = {
     "functional_class": "{}",
     "pavement_type": "{} asphalt",
@@ -18,36 +21,24 @@ _CLASSES = {
 }
 
 
-def scenario_grids(found: Target) -> Iterator[Chart]:
-    cells = found.frame("from results.deflection_grid", "order by given_d0, learner, history_years")
-    for given_d0, rows in cells.groupby("given_d0"):
-        suffix, name = (", given predicted D0", "-given-d0") if given_d0 else ("", "")
-        for validation, ours in rows.groupby("validation"):
-            title = f"R² on {VALIDATIONS[str(validation)].lower()}{suffix}"
-            caption = f"Repeating the last reading scores {ours['last_value_r2'].iloc[0]:.2f}."
-            yield _grid(found, f"grid-{validation}{name}", title, caption, ours, "r2")
-        paper = rows[(rows["validation"] == "sites") & ~rows["scaled"]]
-        caption = "On São Paulo's roads, with random rows held out."
-        yield _grid(
-            found, f"grid-published{name}", f"R² as published{suffix}", caption, paper, "published_r2"
-        )
+def draw(found: Target) -> Iterator[Block]:
+    yield from _family_sizes(found)
+    yield from _family_curves(found)
+    yield from _remedies(found)
+    if found.target == "longitudinal_cracking":
+        ours = found.frame("from results.family_error", "and grouped_by = 'age'").set_index("age_years")[
+            "rmse"
+        ]
+        ages, published = list(PUBLISHED_RMSE), list(PUBLISHED_RMSE.values())
+        rows = {
+            "Age (years)": ages,
+            "Ours, unseen sites": ours.reindex(ages).to_numpy(),
+            "Published, Texas": published,
+        }
+        yield Table("Beside the paper", style.with_unit("RMSE", found.unit), pd.DataFrame(rows), wide=False)
 
 
-def _grid(found: Target, name: str, title: str, caption: str, cells: pd.DataFrame, value: str) -> Chart:
-    scaled = cells["scaled"].map({True: " scaled", False: ""})
-    label = cells["learner"].map(model_name) + scaled + ", " + cells["history_years"].astype(str) + " years"
-    matrix = cells.assign(label=label).pivot(index="label", columns="scenario", values=value)
-    trace = style.grid(matrix.columns.astype(str), matrix.index, matrix, style.SEQUENTIAL, 0, 1, "%{text}")
-    trace["text"] = (
-        matrix.map(lambda r2: "" if pd.isna(r2) else "&lt; 0" if r2 < 0 else f"{r2:.2f}").to_numpy().tolist()
-    )
-    look = layout(
-        style.categories("Scenario"), style.categories(autorange="reversed", dtick=1), 60 + 26 * len(matrix)
-    )
-    return found.chart(name, title, caption, [trace | {"showscale": False}], look)
-
-
-def family_sizes(found: Target) -> Iterator[Chart]:
+def _family_sizes(found: Target) -> Iterator[Chart]:
     groups = found.frame("from results.family_error", "order by age_years, family")
     families, ages = (groups[groups["grouped_by"] == grouping] for grouping in ("family", "age"))
     error = axis("RMSE on unseen sites", found.unit, rangemode="tozero")
@@ -73,7 +64,7 @@ def family_sizes(found: Target) -> Iterator[Chart]:
         yield found.chart("age", "Readings and error by age", caption, traces, look)
 
 
-def family_curves(found: Target) -> Iterator[Chart]:
+def _family_curves(found: Target) -> Iterator[Chart]:
     """The commonest family's curve, beside those of the families that differ from it in one way."""
     commonest = found.frame("from results.family_curve", "order by row_count desc limit 1")
     if commonest.empty:
@@ -97,11 +88,11 @@ def family_curves(found: Target) -> Iterator[Chart]:
         yield found.chart(f"curves-{by}", f"Family curves by {by}", caption, traces, look)
 
 
-def remedies(found: Target) -> Iterator[Chart]:
+def _remedies(found: Target) -> Iterator[Chart]:
     rows = found.frame("from results.imbalance_remedy", "and model != 'scurve' order by small_change_pct")
     if rows.empty:
         return
-    names = rows["model"].map(model_name)
+    names = rows["model"].map(models.in_words)
     ranges = {"low": rows["small_change_lower_pct"], "high": rows["small_change_upper_pct"]}
     small = rows.assign(
         name=names, group="Smallest quarter of families", middle=rows["small_change_pct"], **ranges

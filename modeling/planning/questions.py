@@ -1,0 +1,207 @@
+"""Ratings, network shares and remaining life: views of the outlook, steered by SQL variables."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from modeling.planning import freshness, groups
+from modeling.planning.limits import Limits, metric_map
+from warehouse.attach import Connection
+from warehouse.conversion import in_units
+from warehouse.database import Db, connect
+from warehouse.errors import PavecastError
+from warehouse.query import sql
+from warehouse.quoting import literal
+from warehouse.units import System, us_column_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger("pavecast")
+
+MAX_YEARS = 50
+# By question, and by whether it asks what is left out: the view that answers, and the order of its rows.
+_VIEWS = {
+    ("ratings", False): ("results.rating", "section_id, year, measure"),
+    ("ratings", True): ("results.left_out", "section_id, year, measure"),
+    ("shares", False): ("results.share", "measure, year"),
+    ("shares", True): ("results.share_left_out", "measure, year, sections desc, reason"),
+    ("remaining_life", False): ("results.remaining_life", "years, years_lower, section_id"),
+    ("remaining_life", True): ("results.life_left_out", "section_id"),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `ratings`, `shares` and `remaining_life`.
+
+    The outlook starts at `base_date` or `base_year`, by default the latest survey's, and runs for `years`. It
+    leaves out sections last surveyed over `max_gap_years` before. `measured` does without forecasts.
+    `good` and `poor` replace the limits of the measures that they name, as in `poor={"iri": 3.0}`.
+    `where` is an SQL condition on results.section_attribute, and `by` groups shares by its columns. Limits and
+    conditions are in `units`. `weight` is `lane-length` or `area`. `left_out` asks for what is not counted, and why.
+    """
+
+    measure: str | None = None
+    base_year: int | None = None
+    base_date: str | date | None = None
+    years: int | None = None
+    max_gap_years: int | None = None
+    measured: bool = False
+    good: Limits = None
+    poor: Limits = None
+    where: str | None = None
+    by: str | Sequence[str] | None = None
+    weight: str = "lane-length"
+    left_out: bool = False
+    units: System = "metric"
+
+
+def ratings(db: Db = None, **options: Any) -> "pd.DataFrame":
+    """Good, Fair or Poor and the probability of Poor, by section, year and measure. See `Options`."""
+    return _frame("ratings", db, Options(**options))
+
+
+def shares(db: Db = None, **options: Any) -> "pd.DataFrame":
+    """The share of the network in each class by calendar year, measured and then forecast. See `Options`."""
+    return _frame("shares", db, Options(**options))
+
+
+def remaining_life(db: Db = None, **options: Any) -> "pd.DataFrame":
+    """Years until a section's first measure turns Poor, with a 90% range. See `Options`."""
+    return _frame("remaining_life", db, Options(**options))
+
+
+@contextmanager
+def asking(question: str, db: Db, options: Options) -> Iterator[tuple[str, Db]]:
+    """The SQL that answers a question, and the warehouse, with its outlook up to date, to run it on."""
+    by = groups.names(options.by)
+    if by and question != "shares":
+        raise PavecastError("Only shares can be grouped. Pick sections with `where`.")
+    with connect(db) as con:
+        script = _variables(con, options) + groups.script(con, by, options.where, options.units)
+    with freshness.current(db) as readable:
+        with connect(readable) as con:
+            try:
+                with in_units(con, script, options.units):
+                    con.execute(script or "select 1")
+            except duckdb.Error as error:
+                raise PavecastError(f"Cannot pick the sections. {error}") from None
+            _refuse_what_has_no_answer(con, question, options, by)
+            _describe(con, options)
+        yield script + _query(question, options, by), readable
+
+
+def _frame(question: str, db: Db, options: Options) -> "pd.DataFrame":
+    with asking(question, db, options) as (query, readable):
+        return sql(query, readable, units=options.units)
+
+
+def _variables(con: Connection, options: Options) -> str:
+    if options.base_year is not None and options.base_date is not None:
+        raise PavecastError("Give a base year or a base date, not both.")
+    if options.weight not in ("lane-length", "area"):
+        raise PavecastError(f"There is no weight {options.weight!r}. Choose lane-length or area.")
+    for name, span in (("years", options.years), ("max_gap_years", options.max_gap_years)):
+        if span is not None and not 0 <= span <= MAX_YEARS:
+            raise PavecastError(f"{name} must be from 0 to {MAX_YEARS}.")
+    known = ["overall", *(name for (name,) in con.execute("select measure from core.measure").fetchall())]
+    if options.measure and options.measure.lower() not in known:
+        raise PavecastError(f"There is no measure {options.measure!r}. Choose from {', '.join(known)}.")
+    variables = {
+        "base_year": options.base_year and int(options.base_year),
+        "base_date": options.base_date and f"{literal(options.base_date)}::date",
+        "years": options.years and int(options.years),
+        "max_gap_years": options.max_gap_years and int(options.max_gap_years),
+        "measured": "true" if options.measured else None,
+        "good": metric_map(con, "good", options.good, options.units),
+        "poor": metric_map(con, "poor", options.poor, options.units),
+        "measure": options.measure and literal(options.measure.lower()),
+        "weight": "'area'" if options.weight == "area" else None,
+    }
+    return "".join(
+        f"set variable {name} = {value};\n" for name, value in variables.items() if value is not None
+    )
+
+
+def _query(question: str, options: Options, by: list[str]) -> str:
+    view, order = _VIEWS[question, options.left_out]
+    if question == "remaining_life" or view == "results.rating":
+        return f"from {view} order by {order}"
+    areas = ["area_m2"] if options.left_out else ["area_m2", "area_m2_left_out"]
+    shown = [us_column_name(name, "m2") for name in areas] if options.units == "us" else areas
+    unwanted = "" if options.weight == "area" else f" exclude ({', '.join(shown)})"
+    return groups.labelled(f"select *{unwanted} from {view}", by, order)
+
+
+def _refuse_what_has_no_answer(con: Connection, question: str, options: Options, by: list[str]) -> None:
+    def finds(query: str) -> bool:
+        return con.execute(f"{query} limit 1").fetchone() is not None
+
+    measure = (options.measure or "").lower()
+    if crossed := con.execute(
+        "select measure from results.threshold where sign * good > sign * poor"
+    ).fetchone():
+        raise PavecastError(
+            f"The Good limit of {crossed[0]} is worse than its Poor limit. Give both, in order."
+        )
+    if options.where is not None and not finds(f"from {groups.TABLE}"):
+        raise PavecastError(f"No section meets the condition {options.where}")
+    for name in by:
+        if not finds(f"from {groups.TABLE} where labels[{literal(name)}] is not null"):
+            raise PavecastError(f"No section has a {name}. Map it, and load the sections again.")
+    if options.weight == "area" and not finds("from core.section where area_m2 is not null"):
+        raise PavecastError("No section has an area. Map width_m or area_m2, and load the sections again.")
+    if question == "remaining_life" and not finds("from results.outlook_curve where quantiles is not null"):
+        raise PavecastError(
+            f"Remaining life needs a forecast. Run `pavecast train {measure if measure not in ('', 'overall') else 'iri'}`."
+        )
+    if measure and not finds("from results.threshold"):
+        raise PavecastError(
+            f"{measure} has no limits. Give them, as in --good {measure}=3 --poor {measure}=2."
+        )
+    if finds("from results.outlook_year"):
+        return
+    if measure == "overall":
+        raise PavecastError(
+            "An overall rating needs surveys of iri and cracking, with rutting on asphalt and faulting on "
+            "jointed concrete. No surface here has them all."
+        )
+    if measure == "d0":
+        raise PavecastError("d0 is rated only once it is trained. Run `pavecast train d0`.")
+    raise PavecastError(
+        f"There is no survey of {measure or 'a measure that has limits'} to rate. "
+        "Load some, or give limits with --good and --poor."
+    )
+
+
+def _describe(con: Connection, options: Options) -> None:
+    """Say where the outlook starts, and what it cannot count."""
+    [(base, gap, total)] = con.execute(
+        "select base_date, max_gap_years, (select count(*) from results.network) from results.outlook"
+    ).fetchall()
+    counts = con.execute("""
+        select grouping(reason), reason, count(distinct section_id) from results.outlook_curve
+        where in_outlook and poor_edge is not null group by rollup (reason) order by all desc""").fetchall()
+    inside = counts[0][2]
+    if not inside and not options.left_out:
+        raise PavecastError(
+            f"No section was surveyed in the {gap} years up to {base}. "
+            "Choose another base, or raise --max-gap-years. --left-out gives each section's reason."
+        )
+    log.info(
+        "Base date %s. %d of %d sections have a survey or a new surface since %d.",
+        base,
+        inside,
+        total,
+        base.year - gap,
+    )
+    if not options.measured and (reasons := [f"{reason} ({count})" for _, reason, count in counts if reason]):
+        log.warning("Sections without a forecast: %s.", "; ".join(reasons))
+    if not options.left_out:
+        log.info("--left-out lists what is not counted, and why.")

@@ -1,0 +1,55 @@
+-- One row per section, measure and known state with no later survey: where a forecast starts, with the columns of
+-- mart.origin. A road resurfaced since its survey gets those of a first survey on the day of the work: it keeps its
+-- place, traffic and worst readings, and has its new structure and no history.
+with states as (
+    select state.*, latest.monitored
+    from mart.known_state as state
+    inner join mart.latest_survey as latest using (section_id, measure)
+    where state.is_latest
+),
+
+surveyed as (
+    select states.*, origin.* exclude (section_id, measure, origin_date, origin_value, surface_type)
+    from states
+    inner join mart.origin as origin
+        on
+            states.section_id = origin.section_id
+            and states.measure = origin.measure
+            and states.survey_date = origin.origin_date
+),
+
+resurfaced as (
+    select
+        s.section_id, s.measure, s.from_year, s.until_year, s.survey_date, s.origin_date, s.origin_value,
+        s.origin_range, s.known_year, s.after_work, s.is_latest, s.surface_type, s.reason, s.monitored, s.site_id,
+        if(s.surface_type = 'asphalt', 'asphalt', 'concrete') as surface,
+        case s.surface_type when 'jointed' then 1 when 'continuous' then 0 end as has_joints,
+        round(year(s.origin_date) + (dayofyear(s.origin_date) - 1) / 366, 3) as origin_year,
+        month(s.origin_date) as origin_month,
+        s.age_years + (s.origin_date - s.survey_date) / 365.25 as age_years,
+        if(s.work_class = 'skin', s.surface_age_years + (s.origin_date - s.survey_date) / 365.25, 0)
+            as surface_age_years,
+        0 as skin_age_years, 0 as years_since_work, s.origin_value as value_per_year,
+        1 as readings, 0 as history_years, 0 as change_since_first, 0 as below_peak, 0 as above_best,
+        0 as above_recent, 0 as trend, 0 as above_trend, 0 as scatter,
+        round(if(m.falls_with_wear, -1, 1) * case m.scale
+            when 'log' then ln(greatest(s.origin_value, 0.01))
+            when 'sqrt' then sqrt(s.origin_value)
+            else s.origin_value
+        end, 5) as first_wear,
+        w.overlays, w.last_surfacing_code, w.last_overlay_mm,
+        p.layer_count, p.asphalt_thickness_mm, p.overlay_thickness_mm, p.concrete_thickness_mm, p.base_thickness_mm,
+        p.treated_base_thickness_mm, p.structural_number, p.top_material_code, p.base_material_code,
+        p.subgrade_material_code,
+        s.worst_iri, s.worst_rutting, s.worst_cracking, s.esal, s.trucks_per_day, s.temperature_c,
+        s.precipitation_mm, s.freeze_index, s.freeze_thaw_days, s.latitude, s.longitude, s.elevation_m
+    from surveyed as s
+    inner join core.measure as m using (measure)
+    left join mart.work_history as w on s.section_id = w.section_id and s.origin_date = w.treatment_date
+    left join core.period as p on s.section_id = p.section_id and s.work_construction_no = p.construction_no
+    where s.after_work
+)
+
+select * exclude (work_class, work_construction_no) from surveyed where not after_work
+union all by name
+select * from resurfaced

@@ -1,0 +1,27 @@
+-- One row per section: all that `--by` and `--where` can name. Those are the columns of core.section, the surface as
+-- last known, and each key of attributes.
+--
+--   surface: asphalt or concrete; null if the section was never surveyed
+--   attributes: The agency's own attributes, by name
+with surfaces as (
+    select section_id, arg_max(surface_type, (origin_date, target)) as surface_type
+    from results.curve
+    cross join results.outlook
+    where until_year is null and run_id in (select run_id from results.outlook_run)
+    group by section_id
+),
+
+own as (
+    select section_id, map(list(attribute order by attribute), list(value order by attribute)) as attributes
+    from core.attribute
+    group by section_id
+)
+
+select
+    s.*,
+    if(surfaces.surface_type != 'asphalt', 'concrete', surfaces.surface_type) as surface,
+    surfaces.surface_type,
+    own.attributes
+from core.section as s
+left join surfaces using (section_id)
+left join own using (section_id)
