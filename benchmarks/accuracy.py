@@ -17,8 +17,8 @@ from sklearn.model_selection import GroupKFold
 
 import pavecast
 from modeling.evaluation.folds import splits
+from modeling.evaluation.quantiles import quantile
 from modeling.evaluation.scores import score_interval
-from modeling.forecasting import backtest
 from modeling.forecasting.fitting import fit
 from modeling.forecasting.measures import find_measure
 from modeling.parallel import each
@@ -67,8 +67,8 @@ def reference(pairs, split):
 
 def ours(pairs, measure, split):
     forecaster = fit(pairs.iloc[split.train], measure, "asphalt", seed=0)
-    values = backtest.predict_pairs(forecaster, pairs.iloc[split.test])
-    return np.column_stack([backtest.quantile(values, probability) for probability in (0.5, 0.05, 0.95)])
+    values = forecaster.predict(pairs.iloc[split.test])
+    return np.column_stack([quantile(values, probability) for probability in (0.5, 0.05, 0.95)])
 
 
 def compare(db, name):

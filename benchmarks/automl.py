@@ -16,7 +16,7 @@ import pandas as pd
 from flaml import AutoML
 
 import pavecast
-from modeling.forecasting.features import FEATURES
+from modeling.forecasting.features import BY_SURFACE
 
 KEY = ["section_id", "origin_date", "target_date"]
 
@@ -34,7 +34,7 @@ def compare(source, measure, folds, folder):
     )
     mart = pd.read_parquet(folder / "mart.parquet", filters=[("measure", "=", measure)])
     pairs = mart.astype(dict.fromkeys(KEY[1:], "datetime64[us]")).merge(ours, on=KEY)
-    inputs = pairs[[*FEATURES, "horizon_years"]].astype(float)
+    inputs = pairs[[*BY_SURFACE["asphalt"], "horizon_years"]].astype(float)
     change = pairs["target_value"] - pairs["origin_value"]
     for fold in range(folds):
         test = pairs["fold"] == fold

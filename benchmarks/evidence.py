@@ -9,6 +9,9 @@ import pavecast
 from pavecast.terminal import show
 
 QUERIES = {
+    "Scores by surface": """
+        select * exclude (run_id) from results.surface_score semi join results.chosen_run using (run_id)
+        order by target, surface, validation desc""",
     "Coverage overall, and in the worst band of horizon or starting condition": r"""
         select target, validation, metric,
             max(value) filter (slice = 'all') as overall,
@@ -24,7 +27,7 @@ QUERIES = {
         with each_measure as (
             select section_id, year(origin_date), year, measure, first(probability_poor order by origin_date) as p,
                 first((actual > poor_edge)::int order by origin_date) as poor
-            from results.chance where validation = 'sites' group by all
+            from results.chance where validation = 'sites' and surface_type = 'asphalt' group by all
         ),
         overall as (
             select section_id, #2, year, (sum(p) ^ 2 - sum(p ^ 2)) / 2 - 2 * product(p) as p, sum(poor) >= 2 as poor

@@ -16,7 +16,8 @@ from mapie.regression import CrossConformalRegressor
 from sklearn.model_selection import GroupKFold
 
 from modeling.evaluation.folds import splits
-from modeling.forecasting import backtest, marts
+from modeling.evaluation.quantiles import quantile
+from modeling.forecasting import marts
 from modeling.forecasting.fitting import fit
 from modeling.forecasting.measures import find_measure
 from modeling.parallel import each
@@ -28,7 +29,7 @@ ORIGINS, YEARS, BATCH = 10_000, 10, 1_000
 def main(db):
     with connect(db) as con:
         measure = find_measure(con, "iri")
-    pairs = marts.training_pairs(db, "iri", "asphalt", seed=0)
+    pairs = marts.training_pairs(db, "iri", ["asphalt"], seed=0)
     train, test = (pairs.iloc[part] for part in splits(pairs)[0])
     ours = fit(train, measure, "asphalt", seed=0)
 
@@ -57,10 +58,8 @@ def main(db):
             np.repeat(np.arange(len(origins)), YEARS), np.tile(np.arange(1, YEARS + 1), len(origins))
         )
 
-    values, (lower, upper) = backtest.predict_pairs(ours, test), cv_plus(test).T
-    coverage = (
-        test["target_value"].between(backtest.quantile(values, 0.05), backtest.quantile(values, 0.95)).mean()
-    )
+    values, (lower, upper) = ours.predict(test), cv_plus(test).T
+    coverage = test["target_value"].between(quantile(values, 0.05), quantile(values, 0.95)).mean()
     baseline = ((lower <= change(test)) & (change(test) <= upper)).mean()
     assert abs(coverage - baseline) < 0.04, (coverage, baseline)
 

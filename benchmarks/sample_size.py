@@ -9,7 +9,8 @@ import sys
 
 import numpy as np
 
-from modeling.forecasting import backtest, marts
+from modeling.evaluation.quantiles import quantile
+from modeling.forecasting import marts
 from modeling.forecasting.fitting import fit
 from modeling.forecasting.measures import find_measure
 from modeling.parallel import each
@@ -22,14 +23,14 @@ def main(db):
     with connect(db) as con:
         measure = find_measure(con, "iri")
     # One draw with the default's pairs per section, large enough for every sample and the test sites.
-    pairs = marts.training_pairs(db, "iri", "asphalt", seed=0, scale=max(SCALES) + 1)
+    pairs = marts.training_pairs(db, "iri", ["asphalt"], seed=0, scale=max(SCALES) + 1)
     sites = np.random.default_rng(0).permutation(pairs["site_id"].unique().tolist())
     unit = len(sites) // (max(SCALES) + 1)
     test = pairs[pairs["site_id"].isin(sites[-unit:])]
 
     def score(scale):
         train = pairs[pairs["site_id"].isin(sites[: int(scale * unit)])]
-        median = backtest.quantile(backtest.predict_pairs(fit(train, measure, "asphalt", seed=0), test), 0.5)
+        median = quantile(fit(train, measure, "asphalt", seed=0).predict(test), 0.5)
         error = (median - test["target_value"]).abs().mean()
         return f"{scale}x: {train['site_id'].nunique()} sites, {len(train)} pairs, MAE {error:.4f}"
 

@@ -16,7 +16,7 @@ from sklearn.model_selection import KFold, cross_val_score
 from xgboost import XGBRegressor
 
 from modeling.evaluation.folds import splits
-from modeling.studies.cracking import FEATURES, ensembles, surveys
+from modeling.studies.cracking.recipe import FEATURES, ensembles, surveys
 from modeling.workbench.models import Encoder, fit
 from modeling.workbench.tuning import Search, Tuner
 

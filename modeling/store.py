@@ -11,6 +11,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -72,11 +73,13 @@ def record(
     target: str | None = None,
     seed: int | None = None,
     settings: dict[str, Any] | None = None,
+    commit: bool = True,
     **facts: Any,
 ) -> Iterator[Recorder]:
     """Record a run. It is committed when the block ends, and dropped if the block fails.
 
-    `facts` are further columns of results.run, such as `parent_run_id`.
+    `facts` are further columns of results.run, such as `parent_run_id`. Without `commit`, the finished run
+    waits to go in with others.
     """
     path = locate(db)
     with connect(path) as con:
@@ -106,7 +109,8 @@ def record(
         pending.discard(folder)
         raise
     pending.finish(folder)
-    pending.commit(path)
+    if commit:
+        pending.commit(path)
 
 
 def choose(db: Db, run_id: str) -> None:
@@ -122,8 +126,9 @@ def remove(db: Db, run_ids: list[str]) -> None:
         _delete(con, run_ids + [run_id for (run_id,) in con.execute(query, [run_ids]).fetchall()])
 
 
-def remove_old_outlooks(db: Db) -> None:
-    """Delete each part of the outlook that a newer one has replaced. No view reads those, so it can wait."""
+def commit_outlook(db: Db) -> None:
+    """Commit the waiting parts of the outlook, and delete those that they replace. No view reads old ones."""
+    pending.commit(locate(db))
     query = """select run_id from results.run
         where kind = 'outlook' and run_id not in (select run_id from results.outlook_run where run_id is not null)"""
     with connect(db) as con:
@@ -141,6 +146,7 @@ def _delete(con: Connection, run_ids: list[str]) -> None:
             con.execute(f"delete from {identifier('results', table.name)} where run_id in ?", [run_ids])
 
 
+@cache
 def _versions() -> dict[str, str]:
     found = {}
     for library in LIBRARIES:

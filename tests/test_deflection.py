@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import pavecast
-from modeling.studies.deflection import BASIN
+from modeling.studies.deflection.recipe import BASIN
 from pavecast import PavecastError
 
 OFFSETS = [0, 20, 30, 45, 60, 90]

@@ -81,16 +81,20 @@ def remove_later(db):
     pavecast.remove_runs(runs["run_id"].tolist() or pavecast.train("iri", db, name="later")["run_id"][0], db)
 
 
-WORK = "insert into agency.treatment (section_id, treatment_date, work, work_class) select section_id, "
+WORK = """insert into agency.treatment (section_id, treatment_date, work, work_class)
+    select section_id, '{}', 'Mill', 'overlay' from agency.section where site_id = '{}'"""
+ONE_DATE = pd.DataFrame({"section_id": ["R0/0"], "date": "2030-01-01"})
 CHANGES = {
     "load a year": lambda db: load(db, surveys([2017], range(20), roughening=0.5), "next"),
     "load a route": lambda db: load(db, surveys([2015], [41]), "annex"),
     "edit readings": lambda db: edit(db, "update agency.survey set value = value * 1.2 where section_id < 'R2'"),
     "edit lanes": lambda db: edit(db, "update agency.section set lanes = lanes + 1 where district = 'N'"),
-    "delete a survey": lambda db: edit(db, "delete from agency.survey where section_id like 'R1%' and year(survey_date) = 2016"),
+    "delete surveys": lambda db: edit(
+        db, "delete from agency.survey where section_id like 'R1%' and year(survey_date) = 2016"
+    ),
     "add a bare section": lambda db: edit(db, "insert into agency.section (section_id, length_m) values (uuid(), 500)"),
-    "pave": lambda db: edit(db, f"{WORK} '2018-03-01', 'Mill', 'overlay' from agency.section where site_id = 'R4'"),
-    "plan work": lambda db: edit(db, f"{WORK} '2090-01-01', 'Mill', 'overlay' from agency.section where site_id = 'R6'"),
+    "pave": lambda db: edit(db, WORK.format("2018-03-01", "R4")),
+    "plan work": lambda db: edit(db, WORK.format("2090-01-01", "R6")),
     "train concrete": lambda db: pavecast.train("iri", db, surface="concrete", seed=2),
     "choose a run": lambda db: pavecast.choose_run("earlier", db),
     "remove a run": remove_later,
@@ -99,7 +103,7 @@ QUESTIONS = {
     "forecast far": lambda db: pavecast.forecast("iri", db, to_year=2019, level=0.7),
     "forecast briefly": lambda db: pavecast.forecast("cracking", db, years=1),
     "forecast with an old run": lambda db: pavecast.forecast("iri", db, run="earlier"),
-    "forecast one date": lambda db: pavecast.forecast("iri", db, at=pd.DataFrame({"section_id": ["R0/0"], "date": "2030-01-01"})),
+    "forecast one date": lambda db: pavecast.forecast("iri", db, at=ONE_DATE),
     "explain": lambda db: pavecast.explain("iri", "R3/1", db, years=2, run="earlier"),
     "other limits": lambda db: pavecast.shares(db, base_year=2014, poor={"iri": 2.0}, where="district = 'S'"),
     "export": lambda db: pavecast.export("results.share", Path(db).with_suffix(".csv"), db),

@@ -53,7 +53,7 @@ def test_federal_ratings_round_first_and_go_by_the_surface(insert):
     unrated = [("asphalt", "faulting"), ("jointed", "rutting"), ("concrete", "cracking")]
     expected, sections, readings = {}, [], []
     for (surface, measure), values in (
-        last_good_first_fair_last_fair_first_poor | dict.fromkeys(unrated, [1])
+        last_good_first_fair_last_fair_first_poor | dict.fromkeys(unrated, (1,))
     ).items():
         for value, rating in zip(values, ("Good", "Fair", "Fair", "Poor"), strict=False):
             name = f"{surface} {measure} {value}"

@@ -65,7 +65,9 @@ def test_concrete_matches_last_value_and_intervals_hold(real_db, real_data, copy
     [scores] = pavecast.sql("from results.surface_score where validation = 'sites'").itertuples()
     assert scores.mae <= scores.last_value_mae
     assert 0.87 <= scores.coverage_90 <= 0.94
-    assert pavecast.remaining_life().set_index("section_id")["years"]["47-2008"] == 0
+    # Its cracking, 53%, was surveyed years before its roughness.
+    life = pavecast.remaining_life(base_date="2021-12-31").set_index("section_id")
+    assert life.loc["47-2008", ["years", "governing_measure"]].tolist() == [0, "cracking"]
 
 
 def test_crack_onset_beats_a_curve_without_covariates(real_db, copy_of):

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 import pavecast
-from modeling.studies import cracking, roughness
+from modeling.studies.cracking import recipe as cracking
+from modeling.studies.roughness import recipe as roughness
 from modeling.workbench.candidates import Candidate
 from modeling.workbench.learners import LEARNERS
 from modeling.workbench.tuning import Search

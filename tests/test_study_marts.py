@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from modeling.studies import cracking, roughness
+from modeling.studies.cracking import recipe as cracking
+from modeling.studies.roughness import recipe as roughness
 
 KEY = (48, "1001")
 PERIOD = "STATE_CODE, SHRP_ID, CONSTRUCTION_NO"

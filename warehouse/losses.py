@@ -21,6 +21,8 @@ _INPUTS = {
     "core.climate_year": "yearly climate",
     "core.climate_month": "monthly climate",
 }
+# No model learns from these, and results.left_out tells what the outlook loses.
+_OUTLOOK_STEPS = ("mart.repair", "mart.survey_step", "mart.known_state", "mart.start")
 _OWN_RULES = "rows that fit its grain"
 
 
@@ -45,7 +47,9 @@ def count_losses(con: Connection, snapshot: Snapshot, most: int) -> "pd.DataFram
     marts = {view.name: view for view in definitions.views() if view.name.startswith("mart.")}
     found = []
     for mart in (name for name in marts if name in snapshot.by_section):
-        usable = sections(mart, keep=any(mart in other.reads for other in marts.values()))
+        if mart in _OUTLOOK_STEPS:
+            continue
+        usable = sections(mart, keep=False)
         joined = {"an asphalt surface": concrete} if usable and not usable & concrete else {}
         joined |= {_INPUTS[name]: lacking[name] for name in _INPUTS if name in _upstream(mart, marts)}
         counts = _attribute(everyone - usable, usable, joined) or [("", 0, 0)]

@@ -47,7 +47,7 @@ def from_models(
     batches = Batches(db, [measure], sections)
     for part in batches.parts:
         with batches.open(part, with_states=True) as batch:
-            starts = batch.starts(measure)
+            starts = batch.starts([measure])
             known = batch.frame("select section_id from core.section")["section_id"]
         starts = starts[starts["until_year"].isna()]
         reason = obstacles(starts, forecasters)

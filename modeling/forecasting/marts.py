@@ -25,6 +25,7 @@ MAX_PAIRS_OF_RARER_SURFACE = 30_000
 # A sample keeps this many sites however large they are.
 SAMPLE_SITES = 50
 
+_USUAL = "mart.usual_reading"
 _INPUTS = ", ".join(f"{name}::float as {name}" for name in FEATURES if name != "origin_value")
 # The columns of mart.known_state that results.curve keeps.
 STATE = [
@@ -47,12 +48,13 @@ class Batch:
         query = f"select {', '.join(STATE)} from mart.known_state where measure = {literal(measure)} and {condition}"
         return self._con.execute(self._snapshot.sql(query)).to_arrow_table()
 
-    def starts(self, measure: str) -> pd.DataFrame:
+    def starts(self, measures: Sequence[str]) -> pd.DataFrame:
         """The rows of mart.start, ready for a forecaster."""
         return self.frame(
-            f"""select {", ".join(STATE)}, site_id, monitored, surface,
+            f"""select measure, {", ".join(STATE)}, site_id, monitored, surface,
                 origin_range[1] as origin_lower, origin_range[2] as origin_upper, {_INPUTS}
-            from mart.start where measure = {literal(measure)} order by section_id, from_year""",
+            from mart.start where measure in ({", ".join(map(literal, measures))})
+            order by measure, section_id, from_year""",
             keep=False,
         )
 
@@ -61,11 +63,12 @@ class Batches:
     """Sections, by default all of them, in batches for which only these `measures` will be read."""
 
     def __init__(self, db: Db, measures: Collection[str], sections: pd.Series | None = None) -> None:
+        everyone = sections is None
         if sections is None:
             sections = sql("select distinct section_id from core.section order by all", db)["section_id"]
         count = max(-(-len(sections) // BATCH_SECTIONS), 1)
         self.parts = [sections.iloc[places] for places in np.array_split(np.arange(len(sections)), count)]
-        self._db = db
+        self._db, self._is_whole_network = db, everyone and count == 1
         # Basins cost more than all else together, and only d0 needs them.
         self._without = [] if "d0" in measures else ["core.deflection_survey"]
         self._usual: pa.Table | None = None
@@ -82,20 +85,20 @@ class Batches:
 
     def _give_usual_readings(self, con: Connection, snapshot: Snapshot) -> None:
         """They come from the whole network, so they are worked out once, and only if a section needs them."""
-        unsurveyed_work = """from mart.survey_step
-            where greatest(year(work_date), year(survey_date) + 1) < coalesce(year(next_date), 9999)
-                and work_date is not null limit 1"""
+        unsurveyed_work = """from mart.survey_step where work_date is not null
+            and greatest(year(work_date), year(survey_date) + 1) < coalesce(year(next_date), 9999) limit 1"""
         if not con.execute(snapshot.sql(unsurveyed_work)).fetchone():
-            snapshot.give(
-                "mart.usual_reading", con.execute("from mart.usual_reading limit 0").to_arrow_table()
-            )
+            snapshot.give(_USUAL, con.execute(f"{snapshot.sql_of(_USUAL)}\nlimit 0").to_arrow_table())
             return
-        if self._usual is None:
+        if self._usual is None and self._is_whole_network:
+            self._usual = con.execute(snapshot.sql_of(_USUAL)).to_arrow_table()
+        elif self._usual is None:
+            # A connection holds one snapshot at a time.
             with con.cursor() as other:
                 other.execute(f"use {CATALOG}")
                 everyone = Snapshot(other, "from core.section", without=self._without)
-                self._usual = other.execute(everyone.sql_of("mart.usual_reading")).to_arrow_table()
-        snapshot.give("mart.usual_reading", self._usual)
+                self._usual = other.execute(everyone.sql_of(_USUAL)).to_arrow_table()
+        snapshot.give(_USUAL, self._usual)
 
 
 def training_pairs(

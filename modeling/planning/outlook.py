@@ -41,22 +41,25 @@ def rebuild(db: Db, measures: list[str]) -> None:
         parts = []
         for measure, model_hash, parent in (run for run in runs if run[0] in measures):
             facts = {"record_hash": record_hash, "model_hash": model_hash, "parent_run_id": parent}
-            recorder = stack.enter_context(store.record(db, "outlook", "outlook", target=measure, **facts))
+            recorder = stack.enter_context(
+                store.record(db, "outlook", "outlook", target=measure, commit=False, **facts)
+            )
             parts.append(_Part(measure, models[measure], recorder))
+        modelled = {part.measure: part for part in parts if part.models}
         batches = Batches(db, measures)
         for number, sections in enumerate(batches.parts, 1):
             with batches.open(sections, with_states=True) as batch:
                 for part in parts:
                     with_no_curve = batch.states(part.measure, "not is_latest" if part.models else "true")
                     part.add_states(with_no_curve)
-                starts = [(part, batch.starts(part.measure)) for part in parts if part.models]
-            for part, rows in starts:
-                part.add_curves(rows)
+                starts = batch.starts(list(modelled)) if modelled else pd.DataFrame({"measure": []})
+            for name, rows in starts.groupby("measure"):
+                modelled[str(name)].add_curves(rows)
             if len(batches.parts) > 1:
                 log.info("Outlook: %d of %d batches", number, len(batches.parts))
         for part in parts:
             part.explain_the_worst()
-    store.remove_old_outlooks(db)
+    store.commit_outlook(db)
 
 
 class _Part:

@@ -158,9 +158,8 @@ def _refuse_what_has_no_answer(con: Connection, question: str, options: Options,
     if options.weight == "area" and not finds("from core.section where area_m2 is not null"):
         raise PavecastError("No section has an area. Map width_m or area_m2, and load the sections again.")
     if question == "remaining_life" and not finds("from results.outlook_curve where quantiles is not null"):
-        raise PavecastError(
-            f"Remaining life needs a forecast. Run `pavecast train {measure if measure not in ('', 'overall') else 'iri'}`."
-        )
+        wanted = "iri" if measure in ("", "overall") else measure
+        raise PavecastError(f"Remaining life needs a forecast. Run `pavecast train {wanted}`.")
     if measure and not finds("from results.threshold"):
         raise PavecastError(
             f"{measure} has no limits. Give them, as in --good {measure}=3 --poor {measure}=2."

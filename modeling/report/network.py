@@ -78,7 +78,7 @@ def _summary(source: Source, measure: str, years: pd.DataFrame) -> str:
     if has_length and now["length_measured"] < now["length"]:
         surveyed = now["length_measured"] / now["length"]
         sentences.append(
-            f"Of the length covered, {surveyed:.1%} was measured in {now['year']}, and the rest earlier."
+            f"{surveyed:.1%} of it was measured in {now['year']}; the rest is estimated from earlier surveys."
         )
     return " ".join(sentences)
 
