@@ -41,7 +41,12 @@ outcomes as (
 ),
 
 own as (
-    select measure, surface, work_class, count(outcome) as records, quantile_cont(outcome, [0.1, 0.5, 0.9]) as percentiles
+    select
+        measure,
+        surface,
+        work_class,
+        count(outcome) as records,
+        quantile_cont(outcome, [0.1, 0.5, 0.9]) as percentiles
     from outcomes
     group by measure, surface, work_class
     having count(outcome) >= 10

@@ -39,7 +39,8 @@ reasons as (
             needs.section_id = c.section_id
             and needs.needed = c.measure
             and needs.year between c.from_year and coalesce(c.until_year - 1, 9999)
-    left join limits on needs.needed = limits.measure and coalesce(c.surface_type, needs.surface_type) = limits.surface_type
+    left join limits
+        on needs.needed = limits.measure and coalesce(c.surface_type, needs.surface_type) = limits.surface_type
 )
 
 select

@@ -17,7 +17,7 @@ with sections as (
     from core.section
 ),
 
-ungrouped as (
+ungrouped as (  -- noqa: ST03
     select section_id, null as group_name from sections
 ),
 

@@ -16,7 +16,8 @@ with surveys as (
 )
 
 select
-    coalesce(getvariable('base_date')::date, make_date(getvariable('base_year')::integer, 1, 1), last_date) as base_date,
+    coalesce(getvariable('base_date')::date, make_date(getvariable('base_year')::integer, 1, 1), last_date)
+        as base_date,
     year(base_date)::integer as base_year,
     least(coalesce(getvariable('years')::integer, 10), 50) as years,
     coalesce(getvariable('max_gap_years')::integer, 5) as max_gap_years,

@@ -12,8 +12,7 @@ with lives as (
         min(life.years) as years,
         min(years_lower) as years_lower,
         min(years_upper) as years_upper,
-        first({'measure': measure, 'edge': poor_edge, 'extrapolated': extrapolated} order by life.years, years_upper, measure)
-            as soonest,
+        first(struct_pack(measure, poor_edge, extrapolated) order by life.years, years_upper, measure) as soonest,
         list(measure order by measure) as considered,
         max(origin_date) as origin_date,
         bool_or(monitored) as monitored,
@@ -39,6 +38,6 @@ select
     monitored,
     nullif(array_to_string(list_filter(rated.measures, lambda name: name not in considered), ', '), '')
         as measures_lacking,
-    if(years is null, null, round(soonest.edge, 6)) as poor_edge
+    if(years is null, null, round(soonest.poor_edge, 6)) as poor_edge
 from lives
 inner join rated using (surface_type)
