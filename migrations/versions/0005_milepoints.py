@@ -1,0 +1,8 @@
+"""An agency's records by route and milepoint."""
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    pass
