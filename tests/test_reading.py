@@ -7,6 +7,7 @@ from pathlib import Path
 
 import duckdb
 import openpyxl
+import pandas as pd
 import pytest
 
 import pavecast
@@ -67,6 +68,29 @@ SAVED = {
 def test_csv(rows, way):
     load(SAVED[way])
     assert rows(STORED) == RUNS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("plain_rows", [0, 150_000])
+def test_accents_survive_any_windows_encoding(rows, encoding, plain_rows):
+    names = ["Côte Rd", "Niño Way", "½ Mile – €"]
+    lines = ["N,NAME", *(f"{n},Main" for n in range(plain_rows)), *(f"-1,{name}" for name in names)]
+    Path("streets.csv").write_bytes("\r\n".join(lines).encode(encoding))
+    pavecast.load("streets.csv")
+    assert rows("select NAME from extra.STREETS where N < 0 order by 1") == [(name,) for name in names]
+
+
+def test_frames_load_like_files(rows):
+    frame = pd.DataFrame(RUNS, columns=HEADER).assign(SHRP_ID=[508.0, "A310"])
+    frame["VISIT_DATE"] = pd.to_datetime(frame.VISIT_DATE).dt.tz_localize("Asia/Tokyo")
+    pavecast.load(frame.astype({"VISIT_NO": "category"}).set_index("STATE_CODE"))
+    assert rows(STORED) == RUNS
+    pavecast.load({"crews": pd.DataFrame({"crew": ["007", None], "size": pd.array([None, 4], "Int64")})})
+    assert rows("from extra.crews order by all") == [("007", None), (None, 4)]
+    with pytest.raises(PavecastError, match="frame, row 1, column MRI: 'rough' is not a number"):
+        pavecast.load(frame.assign(MRI=[1.5, "rough"]))
+    with pytest.raises(PavecastError, match="Cannot load a list"):
+        pavecast.load([1, 2])
 
 
 def test_what_reads_two_ways_needs_an_option(rows):
@@ -139,13 +163,16 @@ def test_a_sheet_cut_off_is_pointed_out(db, caplog):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", CLEAN.replace("A310", "é").encode("cp1252"), "not UTF-8"),
+        ("a.csv", b"a,b\n1,\x81\x8d\n\n", "not text in one of UTF-8"),
         ("a.csv", CLEAN.replace("A310", '"A310').encode(), "row 3: its quotes do not pair up"),
         ("a.csv", b"a,A\n1,2\n", "two columns named a"),
         ("a.csv", ",".join(f"c{n}" for n in range(2001)).encode(), "the limit is 2,000"),
         ("a.csv", b"", "no rows"),
         ("TST_L05B.csv", b"SHRP_ID,LAYER_NO\n0101,1\n", "no column STATE_CODE or CONSTRUCTION_NO"),
-        *((f"a.{kind}", b"junk" * 2000, f"a.{kind}") for kind in ("xlsx", "parquet", "zip", "mdb", "pdf")),
+        *(
+            (f"a.{kind}", b"junk" * 2000, f"a.{kind}")
+            for kind in ("xlsx", "parquet", "zip", "mdb", "pdf", "gpkg", "shp")
+        ),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -6,6 +6,8 @@ DuckDB reads a regular file. One that it refuses, or that has a title, is first 
 import csv
 import glob
 import io
+import math
+import shutil
 import uuid
 from collections.abc import Iterator
 from itertools import islice
@@ -16,11 +18,15 @@ from warehouse.loading.sheet import HEADER_WITHIN, Sheet, find_header, plain
 from warehouse.quoting import literal
 
 MAX_ROW_BYTES = 2_000_000
+# What Excel and Windows programs write in the Americas and western Europe. The first that fits is taken, as
+# almost any bytes make Windows-1252 text, and a few symbols in UTF-8 can look likelier in it.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+SAMPLE_BYTES = 2**20
 
 
 def read(path: Path, source: str, scratch: Path, known: set[str], delimiter: str = "") -> list[Sheet]:
     """The file's one sheet, or none if it is empty. A file whose `delimiter` is given has no title."""
-    titled = not delimiter
+    titled, path = not delimiter, _in_utf8(path, source, scratch)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
     delimiter = delimiter or _delimiter(path, source, known)
     head = [cells for _, cells in islice(_records(path, source, delimiter), HEADER_WITHIN)]
@@ -45,6 +51,44 @@ def read(path: Path, source: str, scratch: Path, known: set[str], delimiter: str
     sheet = Sheet("", header, data, lambda: (number for number, _ in body()), repair)
     sheet.semicolons, sheet.ragged = delimiter == ";", bool(titles)
     return [sheet]
+
+
+def _in_utf8(path: Path, source: str, scratch: Path) -> Path:
+    """The file itself, or a copy of it in the one encoding that DuckDB reads."""
+    if not (sample := _first_block_past_ascii(path)):
+        return path
+    from charset_normalizer import from_bytes
+
+    fitting = from_bytes(sample, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    encoding = min((match.encoding for match in fitting), key=ENCODINGS.index, default="utf_8")
+    if encoding == "utf_8":
+        return path
+    copy = scratch / f"{uuid.uuid4().hex}.csv"
+    try:
+        with (
+            path.open(encoding=encoding, newline="") as original,
+            copy.open("w", encoding="utf-8", newline="") as file,
+        ):
+            shutil.copyfileobj(original, file)
+    except UnicodeError:
+        raise _not_text(source) from None
+    return copy
+
+
+def _first_block_past_ascii(path: Path) -> bytes:
+    """ASCII tells nothing of the encoding, and the first accent may lie a gigabyte in."""
+    with path.open("rb") as file:
+        while block := file.read(SAMPLE_BYTES) + file.readline(MAX_ROW_BYTES):
+            if not block.isascii():
+                # A line of UTF-16 ends in two bytes, and only one of them was read.
+                return block.removesuffix(b"\n") if len(block) % 2 else block
+    return b""
+
+
+def _not_text(source: str) -> PavecastError:
+    return PavecastError(
+        f'{source} is not text in one of UTF-8, Windows-1252 and UTF-16. Save it as "CSV UTF-8".'
+    )
 
 
 def _scan(path: Path, delimiter: str, width: int) -> str:
@@ -74,9 +118,7 @@ def _lines(path: Path, source: str) -> Iterator[str]:
                     )
                 yield line
     except UnicodeDecodeError:
-        raise PavecastError(
-            f'{source} is not UTF-8 text. Save it as "CSV UTF-8" and load it again.'
-        ) from None
+        raise _not_text(source) from None
 
 
 def _records(path: Path, source: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -10,14 +10,21 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
+from warehouse import gis
 from warehouse.errors import PavecastError
-from warehouse.loading import delimited, readers
+from warehouse.loading import delimited, frames, layers, readers
 from warehouse.loading.sheet import Sheet
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 log = logging.getLogger("pavecast")
 
 PathLike = str | os.PathLike[str]
+# A path, a frame, or frames under the names that files of them would have.
+Input: TypeAlias = "PathLike | pd.DataFrame | dict[str, pd.DataFrame]"
 
 GB = 10**9
 MAX_FILE_BYTES = 20 * GB
@@ -32,22 +39,32 @@ READERS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], readers.workbook),
     **dict.fromkeys([".parquet", ".pq"], readers.parquet),
     **dict.fromkeys([".mdb", ".accdb"], readers.access),
+    **dict.fromkeys([".shp", ".gpkg", ".geojson"], layers.read),
 }
-KINDS = "CSV, Parquet, Excel, Access and zip files"
+# In a folder these are mostly notes and settings, so they are read only when named.
+NAMED_READERS = {".txt": delimited.read, ".json": layers.read}
+KINDS = "CSV, Parquet, Excel, Access, GIS and zip files"
 
 
-def read(paths: Iterable[PathLike], scratch: Path, known: set[str]) -> list[Sheet]:
-    """All sheets, in an order that does not depend on that of `paths`. `known` names help to find headers."""
+def read(inputs: Iterable[Input], scratch: Path, known: set[str]) -> list[Sheet]:
+    """All sheets, in an order that does not depend on that of paths. `known` names help to find headers."""
     found: dict[Path, str] = {}
-    for path in (Path(path).expanduser() for path in paths):
+    sheets: list[Sheet] = []
+    for given in inputs:
+        if not isinstance(given, str | os.PathLike):
+            named = given if isinstance(given, dict) else {"": given}
+            sheets += [frames.sheet(frame, str(name)) for name, frame in named.items()]
+            continue
+        path = Path(given).expanduser()
         if not path.exists():
             raise PavecastError(f"There is no file or folder {path}.")
         for file in _tables_in(path, str(path)) if path.is_dir() else [path]:
             found.setdefault(file.resolve(), str(file))
-    sheets: list[Sheet] = []
-    for source in (found[file] for file in sorted(found)):
+    for resolved, source in sorted(found.items()):
         file = Path(source).absolute()
-        sheets += _sheets(file, source, file.parent.resolve().parts, scratch, known, depth=0)
+        for sheet in _sheets(file, source, file.parent.resolve().parts, scratch, known, depth=0):
+            sheet.path = resolved
+            sheets.append(sheet)
     if not sheets:
         raise PavecastError(f"Found no rows to load. pavecast reads {KINDS}, and folders of them.")
     return sheets
@@ -60,10 +77,27 @@ def _tables_in(folder: Path, source: str) -> Iterator[Path]:
             continue
         if path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
             yield from _tables_in(path, f"{source}/{path.name}")
+        elif READERS.get(path.suffix.lower()) is layers.read and not gis.is_installed():
+            log.warning("Skipped %s/%s, which needs the extra `gis`. %s", source, path.name, gis.INSTALL)
         elif path.suffix.lower() in {*READERS, ".zip"}:
             yield path
-        elif path.name != SIMULATED_MARKER:
+        elif path.name != SIMULATED_MARKER and not _is_part_of_shapefile(path):
             log.info("Skipped %s/%s, which is not a kind of file that holds tables.", source, path.name)
+
+
+def _is_part_of_shapefile(path: Path) -> bool:
+    main = path.with_name(path.name.removesuffix(".xml")).with_suffix
+    return path.name.lower().endswith(layers.SHAPEFILE_PARTS) and (
+        main(".shp").exists() or main(".SHP").exists()
+    )
+
+
+def sha256(*paths: Path) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()
 
 
 def _sheets(
@@ -80,7 +114,7 @@ def _sheets(
             inside = (*place, path.name, *member.parent.parts)
             sheets += _sheets(file, f"{source}/{member}", inside, scratch, known, depth + 1)
         return sheets
-    reader = delimited.read if suffix == ".txt" else READERS.get(suffix)
+    reader = (READERS | NAMED_READERS).get(suffix)
     if not reader:
         raise PavecastError(f"Cannot tell what kind of file {source} is. pavecast reads {KINDS}.")
     if reader is readers.workbook and zipfile.is_zipfile(path):
@@ -91,14 +125,14 @@ def _sheets(
     sheets = reader(path, source, scratch, known)
     if not sheets:
         log.warning("%s is empty.", source)
-    with path.open("rb") as file_bytes:
-        sha256 = hashlib.file_digest(file_bytes, "sha256").hexdigest()
+    content = sha256(path, *(layers.parts(path) if suffix == ".shp" else ()))
     for sheet in sheets:
         sheet.source = f"{source}/{sheet.name}" if sheet.name else source
         sheet.place = (*place, path.name) if len(sheets) > 1 else place
+        sheet.file_name = f"{path.stem}/{sheet.name}" if len(sheets) > 1 else path.stem
         if re.fullmatch(r"(Sheet ?\d*)?", sheet.name):
             sheet.name = path.stem if len(sheets) == 1 else f"{path.stem} {sheet.name}"
-        sheet.sha256 = sha256
+        sheet.sha256 = content
         sheet.simulated |= path.with_name(SIMULATED_MARKER).exists()
     return sheets
 

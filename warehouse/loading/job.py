@@ -15,7 +15,7 @@ from warehouse.errors import PavecastError
 from warehouse.loading import agency, cells, extra, files, ledger, merging, routing, spelling
 from warehouse.loading.cells import DateOrder, Decimal
 from warehouse.loading.feeds import Feed
-from warehouse.loading.files import PathLike
+from warehouse.loading.files import Input, PathLike
 from warehouse.loading.mapping import Mapping
 from warehouse.loading.rejects import Rejects
 from warehouse.loading.sheet import Sheet
@@ -32,7 +32,7 @@ MAX_THREADS = 8
 
 
 def load(
-    *paths: PathLike,
+    *paths: Input,
     db: Db = None,
     units: System | None = None,
     mapping: PathLike | None = None,
@@ -40,8 +40,9 @@ def load(
     dates: DateOrder | None = None,
     decimal: Decimal | None = None,
 ) -> "pd.DataFrame":
-    """Load files, folders and zips, wholly or not at all. Returns the row counts of each table.
+    """Load files, folders, zips and frames, wholly or not at all. Returns the row counts of each table.
 
+    A frame may be given the name that a file of it would have, as in `load({"surveys": frame})`.
     `units` is the system of LTPP tables that come with no Field Reference, and `mapping` a TOML file that
     describes an agency's columns. A bad row stops the load unless `skip_bad`, which keeps it in
     meta.rejected_row. `dates` and `decimal` settle 10/05/1993 and 1,234 where a file's other values do not.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -57,6 +58,10 @@ class Sheet:
     # The folders, archives and workbook around the sheet, outermost first.
     place: tuple[str, ...] = ()
     sha256: str = ""
+    # What a corrected version would be called too: the file's bare name, and the sheet's if it has several.
+    file_name: str = ""
+    # The file or outermost archive on disk.
+    path: Path | None = None
     ragged: bool = False
     con: Connection = field(init=False)
     view: str = field(init=False)
