@@ -24,5 +24,7 @@ from warehouse.errors import PavecastError as PavecastError
 from warehouse.export import export as export
 from warehouse.loading import draft_mapping as draft_mapping
 from warehouse.loading import load as load
+from warehouse.loading import loads as loads
+from warehouse.loading import unload as unload
 from warehouse.query import sql as sql
 from warehouse.simulator import simulate as simulate

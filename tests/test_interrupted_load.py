@@ -1,5 +1,6 @@
 """A load that is killed, or runs out of disk, leaves the earlier state whole. These run real processes."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -60,6 +61,28 @@ def test_kill(command, rows, db, moment):
     assert rows(STATE) in (BEFORE, AFTER)
     pavecast.load("new")
     assert rows(STATE) == AFTER
+    assert list(Path().glob(f"{db.name}*")) == [Path(db.name)]
+
+
+def test_a_finished_load_is_in_the_file_itself(command, db):
+    pavecast.load("new")
+    with duckdb.connect(shutil.copy(db, "copy.duckdb")) as con:
+        assert con.execute(STATE).fetchall() == AFTER
+
+
+def test_a_live_jobs_folder_is_left_alone_and_a_killed_ones_is_cleared(command, db):
+    reading = "from warehouse.loading import files; files.read = lambda *_: (print(flush=True), input())"
+    waiting = [sys.executable, "-c", reading + ANNOUNCED, "load", "new"]
+    with subprocess.Popen(waiting, stdout=subprocess.PIPE, stdin=subprocess.PIPE) as process:
+        process.stdout.readline()
+        [folder] = Path().glob("*.loading-*")
+        spill = Path(f"{db}.spill-0123abcd")
+        spill.mkdir()
+        pavecast.load("MERRA_TEMP_YEAR.csv")
+        assert (folder.exists(), spill.exists()) == (True, False)
+        process.kill()
+    pavecast.load("MERRA_TEMP_YEAR.csv")
+    assert not folder.exists()
 
 
 def run_with_room(command, size):

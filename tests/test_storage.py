@@ -19,6 +19,7 @@ from modeling import store
 from pavecast import PavecastError
 from warehouse import definitions
 from warehouse.attach import attach
+from warehouse.files import destination
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
@@ -106,10 +107,42 @@ def test_a_run_goes_in_wherever_the_warehouse_is(db, folder):
     assert len(pavecast.sql("from results.run", moved)) == 1
 
 
-def test_a_run_killed_while_fitting_leaves_no_rows(db, rows):
+def test_a_run_killed_while_fitting_leaves_no_rows_and_the_next_job_clears_up(db, rows):
     with process(RUN, "a", 10):
         pass
     assert stored(rows) == (0, 0)
+    assert Path(f"{db}.pending").exists()
+    with store.record(db, "experiment", "b"):
+        pass
+    assert not Path(f"{db}.pending").exists()
+
+
+def test_a_run_never_goes_into_another_warehouse_of_the_same_name(db, rows):
+    with process(RUN, "a", 10) as job:
+        db.unlink()
+        with pavecast.connect(db, create=True):
+            pass
+        assert "made from another warehouse" in job.communicate("\n")[1]
+    assert stored(rows) == (0, 0)
+
+
+def test_no_output_replaces_a_file_that_was_read(db):
+    for name in ("crews.csv", "same/crews.csv", "at.csv"):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(f"CREW,SIZE\nnorth,{'4.0' if '/' in name else len(name) - 5}\n")
+    pavecast.load("crews.csv")
+    pavecast.load("same")
+    shutil.copy("crews.csv", "moved.csv")
+    Path("crews.csv").write_text("edited since")
+    os.link("crews.csv", "link.csv")
+    for name in ("crews.csv", "same/crews.csv", "moved.csv", "link.csv"):
+        before = Path(name).read_text()
+        with pytest.raises(PavecastError, match="was read by load 1"):
+            pavecast.export("core.state", name)
+        assert Path(name).read_text() == before
+    with pytest.raises(PavecastError, match="is an input"):
+        destination("same/../at.csv", db, inputs=["at.csv"])
+    pavecast.export("core.state", "at.csv")
 
 
 @posix

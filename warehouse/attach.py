@@ -1,6 +1,7 @@
 """Getting a DuckDB connection to a file, whatever its name and whoever else wants it."""
 
 import glob
+import logging
 import os
 import re
 import time
@@ -9,8 +10,11 @@ from pathlib import Path
 
 import duckdb
 
+from warehouse import scratch
 from warehouse.errors import LockedError, PavecastError
 from warehouse.quoting import literal
+
+log = logging.getLogger("pavecast")
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -29,12 +33,13 @@ def attach(path: Path, *, write: bool, wait: float = LOCK_WAIT_SECONDS, files: b
     The file is attached under a fixed name: opened directly, `core.duckdb` makes `core.x` ambiguous.
     Without `files`, statements reach no file but the runs waiting beside it, so a stranger's views cannot.
     """
+    spill = Path(f"{path}.spill-{uuid.uuid4().hex[:8]}")
     con = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "memory_limit": os.environ.get("PAVECAST_MEMORY", MEMORY_LIMIT),
-            "temp_directory": f"{path}.spill-{uuid.uuid4().hex[:8]}",
+            "temp_directory": str(spill),
         }
     )
     mode = f"storage_version {literal(STORAGE_VERSION)}" if write else "read_only"
@@ -57,11 +62,24 @@ def attach(path: Path, *, write: bool, wait: float = LOCK_WAIT_SECONDS, files: b
                 path.unlink()
             raise PavecastError(f"Cannot open {path}: {error}") from None
     con.execute(f"use {CATALOG}; set enable_progress_bar = false")
+    if write:
+        scratch.clear_beside(path, spill)
     if not files:
         folder = str(pending_folder(path))
         con.execute(f"set allowed_directories = [{literal(folder)}, {literal(glob.escape(folder))}]")
         con.execute("set enable_external_access = false")
     return con
+
+
+def checkpoint(con: Connection, path: Path) -> None:
+    """Move what was committed from the log into the file, so that a copy of the file alone has it all."""
+    try:
+        con.execute(f"checkpoint {CATALOG}")
+    except duckdb.Error as error:
+        reason = str(error).splitlines()[0]
+        log.warning(
+            "The change is saved, but partly in %s.wal. Keep the two files together. %s", path, reason
+        )
 
 
 def pending_folder(path: Path) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 
 from warehouse import pending, sources
-from warehouse.attach import Connection, attach
+from warehouse.attach import Connection, attach, checkpoint
 from warehouse.errors import PavecastError
 
 Db = str | os.PathLike[str] | None
@@ -57,6 +57,7 @@ def transaction(db: Db = None, *, create: bool = False, files: bool = False) -> 
         con.begin()
         yield con
         con.commit()
+        checkpoint(con, locate(db))
 
 
 def is_simulated(con: Connection) -> bool:

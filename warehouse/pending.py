@@ -1,7 +1,8 @@
 """Rows that wait beside the warehouse until it can be written.
 
 A batch is a folder of Parquet files named `schema.table.N.parquet`. Long jobs fill one without holding
-the warehouse, so a lock can delay their results but never lose them.
+the warehouse, so a lock can delay their results but never lose them. A batch names its warehouse, since
+another one may have taken that file name by the time it is finished.
 """
 
 import glob
@@ -12,27 +13,41 @@ from pathlib import Path
 
 import duckdb
 
-from warehouse.attach import LOCK_WAIT_SECONDS, Connection, attach, pending_folder
+from warehouse import scratch
+from warehouse.attach import LOCK_WAIT_SECONDS, Connection, attach, checkpoint, pending_folder
 from warehouse.errors import PavecastError
 from warehouse.quoting import identifier, literal
 
 log = logging.getLogger("pavecast")
 
+_OWNER = "warehouse_id"
 _KEPT = "%s Finished runs are kept in %s.pending and go in at the next chance."
+_FOREIGN = (
+    "A waiting run was made from another warehouse that was once at %s, so it is set aside in %s. "
+    "Delete it, or move it to the .pending folder of its own warehouse and end its name in .ready."
+)
 
 
 def draft(path: Path, run_id: str) -> Path:
     """A new folder for the rows of one run. Nothing reads it until `finish`."""
-    folder = pending_folder(path) / f"{run_id}.draft"
-    folder.mkdir(parents=True)
+    with attach(path, write=False) as con:
+        owner = _warehouse_id(con)
+    folder = scratch.claim(pending_folder(path) / f"{run_id}.draft")
+    try:
+        (folder / _OWNER).write_text(owner)
+    except OSError:
+        discard(folder)
+        raise
     return folder
 
 
 def finish(folder: Path) -> None:
+    scratch.release(folder)
     folder.rename(folder.with_suffix(".ready"))
 
 
 def discard(folder: Path) -> None:
+    scratch.release(folder)
     shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
         folder.parent.rmdir()
@@ -53,6 +68,10 @@ def commit(path: Path, wait: float = LOCK_WAIT_SECONDS) -> None:
         return
     with con:
         for folder in waiting(path):
+            if not _belongs(con, folder):
+                aside = folder.rename(folder.with_suffix(".foreign"))
+                log.warning(_FOREIGN, path, aside)
+                continue
             try:
                 _insert(con, folder)
             except (duckdb.OperationalError, duckdb.FatalException) as error:
@@ -65,6 +84,17 @@ def commit(path: Path, wait: float = LOCK_WAIT_SECONDS) -> None:
                     f"A run could not be stored, and is set aside in {aside}: {error}"
                 ) from None
             discard(folder)
+        checkpoint(con, path)
+
+
+def _warehouse_id(con: Connection) -> str:
+    return con.execute("select coalesce(max(warehouse_id), '') from meta.warehouse").fetchall()[0][0]
+
+
+def _belongs(con: Connection, folder: Path) -> bool:
+    owner = folder / _OWNER
+    # An older pavecast did not name the warehouse.
+    return not owner.exists() or owner.read_text() == _warehouse_id(con)
 
 
 def _insert(con: Connection, folder: Path) -> None:

@@ -27,13 +27,18 @@ from pavecast.commands import options
     type=click.Choice(["point", "comma"]),
     help="The decimal mark.  [default: told from the other numbers]",
 )
+@click.option(
+    "--earlier",
+    type=click.Choice(["replace", "keep"]),
+    help="What becomes of an earlier file of the same name.  [default: replaced if most rows repeat]",
+)
 @options.output_format
 @options.db
 def load(paths: tuple[str, ...], format: str, **settings: Any) -> None:
     """Load files or folders, creating the warehouse if need be.
 
-    Reads InfoPave zips and workbooks, CSV, Parquet and Access. A load happens wholly or not at all,
-    and a later one wins by key.
+    Reads InfoPave zips and workbooks, CSV, Parquet, Access and GIS files. A load happens wholly or not
+    at all, and a later one wins by key. A corrected file replaces its earlier version.
 
     \b
     Examples:
@@ -43,6 +48,39 @@ def load(paths: tuple[str, ...], format: str, **settings: Any) -> None:
     from pavecast.terminal import show
 
     show(pavecast.load(*paths, **settings), format)
+
+
+@click.command()
+@options.output_format
+@options.db
+def loads(format: str, db: str | None) -> None:
+    """List the loads, oldest first.
+
+    \b
+    Example:
+      pavecast loads
+    """
+    from pavecast.terminal import show
+
+    show(pavecast.loads(db), format)
+
+
+@click.command()
+@click.argument("load_id", type=int)
+@options.output_format
+@options.db
+def unload(load_id: int, format: str, db: str | None) -> None:
+    """Take a load back, restoring whatever it overwrote or removed.
+
+    If a later load builds on it, nothing changes and that load is named.
+
+    \b
+    Example:
+      pavecast unload 3
+    """
+    from pavecast.terminal import show
+
+    show(pavecast.unload(load_id, db), format)
 
 
 @click.command()
@@ -59,4 +97,4 @@ def mapping(path: str) -> None:
     click.echo(pavecast.draft_mapping(path), nl=False)
 
 
-COMMANDS: list[click.Command] = [load, mapping]
+COMMANDS: list[click.Command] = [load, loads, unload, mapping]

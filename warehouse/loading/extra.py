@@ -85,7 +85,7 @@ def prepare(con: Connection, target: Target) -> None:
             raise PavecastError(
                 f"Your view {target.name} has the name of a delivered table. Rename it."
             ) from None
-        con.execute(f"comment on table {table} is 'Delivered but not mirrored; in the units it came in'")
+        describe(con, table)
         return
     for column in target.columns.values():
         name = identifier(column.name)
@@ -94,6 +94,10 @@ def prepare(con: Connection, target: Target) -> None:
         elif known[column.name] != column.type:
             value = cells.text(name, known[column.name]) if column.type == "VARCHAR" else name
             con.execute(f"alter table {table} alter {name} type {column.type} using {value}")
+
+
+def describe(con: Connection, table: str) -> None:
+    con.execute(f"comment on table {table} is 'Delivered but not mirrored; in the units it came in'")
 
 
 def _name(sheet: Sheet) -> str:

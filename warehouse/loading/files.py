@@ -92,7 +92,7 @@ def _is_part_of_shapefile(path: Path) -> bool:
     )
 
 
-def sha256(*paths: Path) -> str:
+def _sha256(*paths: Path) -> str:
     digest = hashlib.sha256()
     for path in paths:
         with path.open("rb") as file:
@@ -125,7 +125,7 @@ def _sheets(
     sheets = reader(path, source, scratch, known)
     if not sheets:
         log.warning("%s is empty.", source)
-    content = sha256(path, *(layers.parts(path) if suffix == ".shp" else ()))
+    content = _sha256(path, *(layers.parts(path) if suffix == ".shp" else ()))
     for sheet in sheets:
         sheet.source = f"{source}/{sheet.name}" if sheet.name else source
         sheet.place = (*place, path.name) if len(sheets) > 1 else place

@@ -1,7 +1,7 @@
 """A load from start to finish."""
 
+import hashlib
 import logging
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING, get_args
 
 import duckdb
 
-from warehouse.attach import Connection
+from warehouse import scratch
+from warehouse.attach import Connection, checkpoint
 from warehouse.database import Db, connect, locate
 from warehouse.errors import PavecastError
-from warehouse.loading import agency, cells, extra, files, ledger, merging, routing, spelling
+from warehouse.loading import agency, cells, files, ledger, merging, routing, spelling, writing
 from warehouse.loading.cells import DateOrder, Decimal
+from warehouse.loading.copies import Copies
+from warehouse.loading.corrections import Corrections, Earlier
 from warehouse.loading.feeds import Feed
 from warehouse.loading.files import Input, PathLike
+from warehouse.loading.journal import Journal
 from warehouse.loading.mapping import Mapping
 from warehouse.loading.rejects import Rejects
 from warehouse.loading.sheet import Sheet
@@ -39,6 +43,7 @@ def load(
     skip_bad: bool = False,
     dates: DateOrder | None = None,
     decimal: Decimal | None = None,
+    earlier: Earlier | None = None,
 ) -> "pd.DataFrame":
     """Load files, folders, zips and frames, wholly or not at all. Returns the row counts of each table.
 
@@ -46,25 +51,32 @@ def load(
     `units` is the system of LTPP tables that come with no Field Reference, and `mapping` a TOML file that
     describes an agency's columns. A bad row stops the load unless `skip_bad`, which keeps it in
     meta.rejected_row. `dates` and `decimal` settle 10/05/1993 and 1,234 where a file's other values do not.
+
+    A file that repeats most rows of an earlier one of its name replaces it. `earlier` overrules that.
     """
     for name, given, allowed in (
         ("units", units, System),
         ("dates", dates, DateOrder),
         ("decimal", decimal, Decimal),
+        ("earlier", earlier, Earlier),
     ):
         if given is not None and given not in get_args(allowed):
             raise PavecastError(f"{name} must be {' or '.join(get_args(allowed))}, not {given!r}.")
-    job = _Job(Mapping(Path(mapping).expanduser()) if mapping else None, units, skip_bad, dates, decimal)
+    parsed = Mapping(Path(mapping).expanduser()) if mapping else None
     path = locate(db).resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f"{path.name}.loading-", dir=path.parent) as folder:
+    with scratch.loading(path) as folder:
         # A new warehouse takes its name only once it is whole.
-        into = path if path.exists() else Path(folder, "new.duckdb")
-        known = routing.header_words(job.mapping)
+        into = path if path.exists() else folder / "new.duckdb"
+        known = routing.header_words(parsed)
         with ThreadPoolExecutor(1) as pool:
             made = pool.submit(_make, into)
-            sheets = files.read(paths, Path(folder), known)
+            sheets = files.read(paths, folder, known)
             made.result()
+        inputs = {sheet.path for sheet in sheets if sheet.path} | (
+            {parsed.path.resolve()} if parsed else set()
+        )
+        job = _Job(parsed, units, skip_bad, dates, decimal, earlier, inputs, folder)
         feeds = job.run(into, sheets, new=into != path)
         if into != path and path.exists():
             feeds = job.run(path, sheets, new=False)
@@ -88,6 +100,9 @@ class _Job:
     skip_bad: bool
     dates: DateOrder | None
     decimal: Decimal | None
+    earlier: Earlier | None
+    inputs: set[Path]
+    scratch: Path
 
     def run(self, path: Path, sheets: list[Sheet], *, new: bool) -> list[Feed]:
         try:
@@ -110,6 +125,8 @@ class _Job:
             if new:
                 # Closing would hide a failure to move the log into the file that is about to be renamed.
                 con.execute("checkpoint")
+            else:
+                checkpoint(con, path)
         return feeds
 
     def _load(self, con: Connection, sheets: list[Sheet]) -> list[Feed]:
@@ -127,23 +144,37 @@ class _Job:
                 rejects.faults(stage)
         routing.complete(con, feeds)
 
-        con.begin()
-        declared = self.mapping is not None and agency.declare_measures(con, self.mapping)
-        for name in dict.fromkeys(feed.target.name for feed in feeds):
-            ours = [feed for feed in feeds if feed.target.name == name]
-            if not self.skip_bad:
-                # A copy's rows are all repeats, unless some have to be rejected along with the original's.
-                ours = list({feed.rows: feed for feed in reversed(ours)}.values())[::-1]
-            if ours[0].target.schema == "extra":
-                extra.prepare(con, ours[0].target)
-            merging.Merge(con, ours).run(rejects)
-        agency.refuse_clashes_with_ltpp(con)
-        if declared or ledger.is_news(con, feeds):
-            rejects.save(ledger.record(con, feeds, simulated))
-            con.commit()
-        else:
-            con.rollback()
-            log.info("The warehouse already holds all of this, so nothing changed.")
+        self._write(con, feeds, rejects, simulated)
         if any(feed.rejected for feed in feeds):
             log.warning("Some rows were left out. meta.rejected_row has each with its reason.")
         return feeds
+
+    def _write(self, con: Connection, feeds: list[Feed], rejects: Rejects, simulated: bool) -> None:
+        """Change the tables in one transaction, with all that it takes to undo that."""
+        mapping_name = self.mapping.path.name if self.mapping else None
+        entry = ledger.Entry(ledger.next_load_id(con), simulated, mapping_name, self._settings_hash())
+        notes = Journal(Copies(con, self.scratch), entry.load_id)
+        corrections = Corrections(notes, self.earlier)
+        con.begin()
+        for target in {feed.target.name: feed.target for feed in feeds}.values():
+            notes.take_stock(target)
+        corrections.find(feeds, entry.mapping, entry.settings_hash)
+        declared = writing.write(notes, corrections, self.mapping, feeds, rejects)
+        agency.refuse_clashes_with_ltpp(con)
+        if not (declared or corrections.withdrew or ledger.is_news(con, feeds)):
+            con.rollback()
+            ledger.record_inputs(con, self.inputs)
+            log.info("The warehouse already holds all of this, so nothing changed.")
+            return
+        ledger.record(con, entry, feeds, sum(loss.removed for loss in notes.losses))
+        ledger.record_inputs(con, self.inputs)
+        rejects.save(entry.load_id)
+        notes.save(feeds)
+        con.commit()
+        corrections.tell()
+        log.info("This is load %d. `pavecast unload %d` takes it back.", entry.load_id, entry.load_id)
+
+    def _settings_hash(self) -> str:
+        """Changes with anything that may make the same file give other rows."""
+        mapping = self.mapping.path.read_bytes() if self.mapping else b""
+        return hashlib.sha256(mapping + repr((self.units, self.dates, self.decimal)).encode()).hexdigest()

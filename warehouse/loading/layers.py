@@ -34,7 +34,10 @@ def read(path: Path, source: str, scratch: Path, known: set[str]) -> list[Sheet]
             warnings.filterwarnings("ignore", "Measured")
             names = [name for name, _ in pyogrio.list_layers(path) if name != STYLES]
             layers = {name: pyogrio.read_arrow(path, layer=name) for name in names}
-        return [_sheet(name if len(names) > 1 else "", *layer, source) for name, layer in layers.items()]
+        return [
+            _sheet(name if len(names) > 1 else "", about, table, source)
+            for name, (about, table) in layers.items()
+        ]
     except (DataSourceError, DataLayerError, ShapelyError, NotImplementedError, pa.ArrowException) as error:
         raise PavecastError(f"Cannot read {source} as a GIS file: {str(error).split(';')[0]}") from None
 

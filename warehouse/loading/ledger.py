@@ -1,7 +1,8 @@
 """The account of a load: what is kept in `meta`, and what is handed back."""
 
 from importlib.metadata import version
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from warehouse.attach import Connection
 from warehouse.errors import PavecastError
@@ -15,10 +16,21 @@ if TYPE_CHECKING:
 COUNTS = ["rows_read", "rows_stored", "rows_repeated", "rows_rejected", "values_changed"]
 
 
+class Entry(NamedTuple):
+    """What meta.load says of a load before it has changed anything."""
+
+    load_id: int
+    simulated: bool
+    mapping: str | None
+    settings_hash: str
+
+
 def refuse_mixing(con: Connection, sheets: list[Sheet]) -> bool:
     """Whether the load is simulated. Simulated and real rows never share a warehouse."""
     kinds = {sheet.simulated: sheet.source for sheet in sheets}
-    for (simulated,) in con.execute("select distinct simulated from meta.load").fetchall():
+    # Runs outlast the loads that they were trained on.
+    held = "select simulated from meta.load union select simulated from results.run where simulated"
+    for (simulated,) in con.execute(held).fetchall():
         kinds[bool(simulated)] = kinds.get(bool(simulated), "what the warehouse holds")
     if len(kinds) > 1:
         raise PavecastError(
@@ -38,24 +50,41 @@ def is_news(con: Connection, feeds: list[Feed]) -> bool:
     return any(feed.stored or (feed.rejected and (feed.sheet.sha256,) not in recorded) for feed in feeds)
 
 
-def record(con: Connection, feeds: list[Feed], simulated: bool) -> int:
-    """Enter the load in `meta`, and return its number."""
-    [(load_id,)] = con.execute("select coalesce(max(load_id), 0) + 1 from meta.load").fetchall()
-    changed = sum(feed.changed for feed in feeds)
-    con.execute(f"""
-        insert into meta.load (load_id, loaded_at, version, simulated, values_changed)
-        values ({load_id}, now()::timestamp, {literal(version("pavecast"))}, {simulated}, {changed})""")
+def next_load_id(con: Connection) -> int:
+    return con.execute("select coalesce(max(load_id), 0) + 1 from meta.load").fetchall()[0][0]
+
+
+def record(con: Connection, entry: Entry, feeds: list[Feed], records_removed: int) -> None:
+    """Enter the load in `meta`."""
+    con.execute(
+        """insert into meta.load
+            (load_id, simulated, mapping, settings_hash, version, values_changed, records_removed, loaded_at)
+        values (?, ?, ?, ?, ?, ?, ?, now()::timestamp)""",
+        [*entry, version("pavecast"), sum(feed.changed for feed in feeds), records_removed],
+    )
     rows = ", ".join(
         f"({literal(f.sheet.source)}, {literal(f.target.name)}, {literal(f.sheet.sha256)}, "
-        f"{literal(f.units) if f.units else 'null'}, {', '.join(map(str, _counts(f)))})"
+        f"{literal(f.sheet.file_name.lower())}, {literal(f.units) if f.units else 'null'}, "
+        f"{', '.join(map(str, _counts(f)))})"
         for f in feeds
     )
+    sums = ", ".join(f"sum({name})" for name in COUNTS)
+    names = f"source, table_name, sha256, file_name, units, {', '.join(COUNTS)}"
     # Two blocks of a mapping can fill one table from one sheet.
     con.execute(f"""
-        insert into meta.file (load_id, source, table_name, sha256, units, {", ".join(COUNTS)})
-        select {load_id}, col0, col1, col2, max(col3), sum(col4), sum(col5), sum(col6), sum(col7), sum(col8)
-        from (values {rows}) group by col0, col1, col2""")
-    return load_id
+        insert into meta.file (load_id, {names})
+        select {entry.load_id}, source, table_name, max(sha256), max(file_name), max(units), {sums}
+        from (values {rows}) as sheets ({names}) group by source, table_name""")
+
+
+def record_inputs(con: Connection, paths: set[Path]) -> None:
+    """Note where the files are, so that no output replaces one. Those that said nothing new count too."""
+    con.execute(
+        """insert into meta.input (load_id, path)
+        select (select max(load_id) from meta.load), path from unnest(?::varchar[]) as given (path)
+        where path not in (select path from meta.input) and exists (from meta.load)""",
+        [sorted(map(str, paths))],
+    )
 
 
 def summary(feeds: list[Feed]) -> "pd.DataFrame":

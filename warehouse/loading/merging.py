@@ -18,7 +18,8 @@ create temp macro rounded(rough, fine) as near(rough, fine)
 
 
 class Merge(Records):
-    def run(self, rejects: Rejects) -> None:
+    def run(self, rejects: Rejects | None) -> None:
+        """Without `rejects`, rows that disagree are left out in silence: an earlier load dealt with them."""
         self.empty = not self.con.execute(f"select 1 from {self.table} limit 1").fetchall()
         record, rows = ", ".join(self.identity), f"({self.incoming})"
         # Sections repeat on every yearly row, and tables in every download.
@@ -57,7 +58,7 @@ class Merge(Records):
             return f"ltrim({a}, '0') = ltrim({b}, '0')"
         return f"{a} = {b}"
 
-    def _settle(self, rows: str, rejects: Rejects) -> None:
+    def _settle(self, rows: str, rejects: Rejects | None) -> None:
         """Merge each record's rows into `settled`: each value at its finest, and `by` which row."""
         parts, best, kept, disputes = "", "", "", ""
         for v in self.values:
@@ -77,7 +78,7 @@ class Merge(Records):
             f"""select {record}, id{kept}, case when false then ''{disputes} end as disputed
             from (select *{best} from (select {record}, min(id) as id{parts} from ({rows}) group by all))""",
         )
-        if self.con.execute("from settled where disputed is not null limit 1").fetchall():
+        if rejects and self.con.execute("from settled where disputed is not null limit 1").fetchall():
             rejects.conflicts(self.feeds, self._disputed_rows())
 
     def _disputed_rows(self) -> str:

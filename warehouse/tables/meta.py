@@ -1,6 +1,8 @@
 """The warehouse's record of what was loaded and how its views were built."""
 
-from warehouse.tables.declare import Column, count, flag, integer, moment, table, text
+import sqlalchemy as sa
+
+from warehouse.tables.declare import Column, column, count, flag, integer, moment, table, text
 
 
 def load_id() -> Column:
@@ -24,6 +26,9 @@ table(
         text("version", "Version of pavecast"),
         flag("simulated", "Whether the files came from the simulator"),
         count("values_changed", "Stored values that this load replaced"),
+        text("mapping", "Name of the mapping file, if there was one"),
+        text("settings_hash", "Hash of the mapping and options; null for a load too old to be unloaded"),
+        count("records_removed", "Records that went because a corrected file no longer has them"),
     ],
 )
 
@@ -39,7 +44,40 @@ table(
         count("rows_repeated", "Rows that said nothing new"),
         count("rows_rejected", "Rows kept in meta.rejected_row instead"),
         count("values_changed", "Stored values that these rows replaced"),
+        text(
+            "file_name", "Name by which a corrected version is recognised: no folder or ending, in lower case"
+        ),
+        integer("replaced_by", "Load that brought a corrected version"),
     ],
+)
+
+table(
+    "meta.input",
+    "Files and mappings that were loaded. No output may replace one",
+    [],
+    [load_id(), text("path", "Full path at the time of the load")],
+)
+
+table(
+    "meta.undo",
+    "Copies of rows, from which a load is corrected or taken back. Load 0 has rows older than any such copy",
+    [],
+    [
+        load_id(),
+        integer("copy_no", "Copy; a large one has several rows"),
+        table_name(),
+        source(),
+        text("role", "What the copy is of, such as the rows given, or the rows as they were before"),
+        text("layout", "Key and shape of the rows, as JSON"),
+        column("content", sa.LargeBinary, "The rows, as a Parquet file"),
+    ],
+)
+
+table(
+    "meta.warehouse",
+    "One row, which tells this warehouse from another that had the same file name",
+    [],
+    [text("warehouse_id", "Random; copies of the file share it")],
 )
 
 table(

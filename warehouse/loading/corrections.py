@@ -1,0 +1,216 @@
+"""Replacing the earlier version of a corrected file.
+
+Where the earlier version gave a record or a value that this load does not, the record is taken out and built
+again from what the other files gave. So nothing goes that any other file still vouches for.
+"""
+
+import logging
+from itertools import count, groupby
+from pathlib import PurePath
+from typing import Literal
+
+from warehouse.loading import copies as sql
+from warehouse.loading import journal, merging, versions
+from warehouse.loading.copies import Copy, Layout, Role
+from warehouse.loading.feeds import Column, Feed, Field, Target
+from warehouse.loading.journal import Journal, Loss
+from warehouse.loading.sheet import Sheet
+from warehouse.loading.versions import MOST, Version
+from warehouse.quoting import identifier, literal
+
+log = logging.getLogger("pavecast")
+
+Earlier = Literal["replace", "keep"]
+
+
+class Corrections:
+    """`earlier` is the user's word on files of the same name, which goes before what their rows show."""
+
+    def __init__(self, notes: Journal, earlier: Earlier | None) -> None:
+        self.notes, self.copies, self.con, self.earlier = notes, notes.copies, notes.con, earlier
+        # What replaced files gave, by table.
+        self.replaced: dict[str, list[Copy]] = {}
+        self.withdrew = False
+        # Sheets and earlier loads, for messages.
+        self._replacing: dict[str, int] = {}
+        self._adding: dict[str, int] = {}
+        self._unrecorded: dict[str, int] = {}
+
+    def find(self, feeds: list[Feed], mapping: str | None, settings_hash: str) -> None:
+        """Mark the earlier files that these replace."""
+        known = {name for (name,) in self.con.execute("select distinct file_name from meta.file").fetchall()}
+        chosen = []
+        for sheet in dict.fromkeys(feed.sheet for feed in feeds):
+            ours = [feed for feed in feeds if feed.sheet is sheet]
+            if mapping and sheet.file_name:
+                versions.note_sample(self.notes, ours[0])
+            if self.earlier != "keep" and sheet.file_name and sheet.file_name.lower() in known:
+                tables, hashes = versions.tables_of(self.con, ours), versions.hashes(sheet)
+                new = Version(0, sheet.source, sheet.sha256, mapping, settings_hash, tables, hashes)
+                candidates = versions.earlier(self.copies, sheet.file_name.lower())
+                chosen += [(old, new) for old in self._choose(candidates, new)]
+        for old, new in chosen:
+            self._replace(old, new)
+        self._find_unrecorded(feeds)
+
+    def _find_unrecorded(self, feeds: list[Feed]) -> None:
+        """Namesakes that were loaded before loads kept copies, and so cannot be replaced."""
+        found = self.con.execute(
+            "select parse_filename(source), load_id from meta.file where file_name is null"
+        )
+        loads = dict(found.fetchall())
+        for source in dict.fromkeys(feed.sheet.source for feed in feeds):
+            if (name := PurePath(source).name) in loads and self.earlier != "keep":
+                self._unrecorded[source] = loads[name]
+
+    def _choose(self, candidates: list[Version], new: Version) -> list[Version]:
+        # Each year's folder may hold a file of this name, and one may repeat most of the next.
+        same_bytes = [old for old in candidates if old.sha256 == new.sha256]
+        same_place = [old for old in candidates if old.source == new.source]
+        if self.earlier == "replace":
+            # Said after the file has gone in as an addition, it means the version before that.
+            again = [old for old in same_bytes if old.settings_hash == new.settings_hash]
+            return again + [old for old in same_place or candidates if old not in again][-1:]
+        candidates = [old for old in same_bytes if old in same_place] or same_bytes or candidates
+        shares = {old: versions.likeness(self.con, old, new) for old in candidates}
+        chosen: list[Version] = []
+        for old in sorted(candidates, key=lambda old: (shares[old], old.load_id), reverse=True):
+            # Of two earlier files that repeat each other, this corrects only the one that it is more like.
+            if shares[old] > MOST and not any(versions.are_twins(self.con, old, other) for other in chosen):
+                chosen.append(old)
+        if same_place and not chosen and same_place[-1].tables.keys() & new.tables.keys():
+            self._adding[new.source] = same_place[-1].load_id
+        return chosen
+
+    def _replace(self, old: Version, new: Version) -> None:
+        if (old.sha256, old.settings_hash) != (new.sha256, new.settings_hash):
+            self._replacing[new.source] = old.load_id
+        sheet = f"load_id = {old.load_id} and source = {literal(old.source)}"
+        for copy in self.copies.find(f"{sheet} and role = '{Role.GIVEN}'"):
+            name = copy.table_name.lower()
+            # Another mapping, or none, may read the same file for other tables.
+            if name in old.tables and (name in new.tables or old.mapping == new.mapping):
+                self.replaced.setdefault(name, []).append(copy)
+                self.notes.mark_replaced(copy)
+
+    def key(self, name: str, key: list[str]) -> list[str]:
+        """The columns that tell the table's records apart in every file. Only in `extra` can files differ."""
+        if not (replaced := self.replaced.get(name.lower())):
+            return key
+        everyone = [*replaced, *self.copies.in_force(name)]
+        return [column for column in key if all(column in copy.layout.key for copy in everyone)]
+
+    def find_withdrawn(self, name: str, key: list[str], feeds: list[Feed]) -> bool:
+        """Put in `withdrawn_keys` the records that replaced files gave more of than these feeds do."""
+        stored = sql.stored_columns(self.con, name)
+        if not (replaced := self.replaced.get(name.lower())) or not stored:
+            return False
+        incoming = sql.union(map(journal.given, feeds)) or journal.NO_ROWS
+        found = []
+        for copy in replaced:
+            types = self._types(copy, stored) | {column: stored[column] for column in key}
+            old, new = (sql.as_types(self.con, rows, types) for rows in (self.copies.rows(copy), incoming))
+            if copy.layout.same_by == "key":
+                rows = _lacking(old, new, key, [column for column in types if column not in key])
+            else:
+                rows = f"({old}) except all ({new})"
+            found.append(f"select {sql.listed(key)} from ({rows})")
+        self.con.execute(
+            f"create or replace temp table withdrawn_keys as select distinct * from ({sql.union(found)})"
+        )
+        return bool(sql.count(self.con, "from withdrawn_keys"))
+
+    def withdraw(self, name: str, key: list[str]) -> None:
+        """Take out the records of `withdrawn_keys`, and load into them again what other files gave."""
+        self.withdrew = True
+        self.copies.keep(self.notes.load_id, name, Role.WITHDRAWN, "from withdrawn_keys", Layout(key))
+        self.con.execute(
+            f"delete from {sql.table(name)} as a using withdrawn_keys as b where {sql.matching(key)}"
+        )
+        stored = sql.stored_columns(self.con, name)
+        for _, together in groupby(self.copies.in_force(name), lambda copy: copy.load_id):
+            self._load_again(name, key, stored, list(together))
+
+    def _load_again(self, name: str, key: list[str], stored: dict[str, str], copies: list[Copy]) -> None:
+        layout, feeds = copies[0].layout, []
+        schema, table = name.split(".", 1)
+        long = (layout.long[0], layout.long[1]) if layout.long else None
+        own_key = [column for column in layout.key if column in stored]
+        columns = {column: Column(column, stored[column]) for column in own_key}
+        target = Target(schema, table, own_key, columns, layout.same_by, long, layout.spread)
+        for n, copy in enumerate(copies):
+            types = self._types(copy, stored) | {column: stored[column] for column in key}
+            rows = sql.as_types(self.con, self.copies.rows(copy), types)
+            self.con.execute(f"""
+                create or replace temp table again_{n} as
+                select row_number() over () as "#row", *
+                from ({rows}) as a semi join withdrawn_keys as b on {sql.matching(key)}""")
+            if sql.count(self.con, f"from again_{n}"):
+                columns |= {column: Column(column, kind) for column, kind in types.items()}
+                fields = {column: Field(columns[column], "", "", column) for column in types}
+                sheet = Sheet(copy.source, [], None, count)
+                feeds.append(Feed(sheet, target, fields, rows=f"from again_{n}"))
+        if feeds:
+            merging.Merge(self.con, feeds).run(None)
+
+    def _types(self, copy: Copy, stored: dict[str, str]) -> dict[str, str]:
+        """The copy's columns that the table still has, with the types that they have there."""
+        layout = copy.layout
+        types = stored | (dict.fromkeys(layout.spread, stored[layout.long[1]]) if layout.long else {})
+        return {name: types[name] for name in sql.columns(self.con, self.copies.rows(copy)) if name in types}
+
+    def tell(self) -> None:
+        """Say, in a few lines however many files there are, what was replaced and what went."""
+        if self._unrecorded:
+            log.warning(
+                "%s the name of a file in %s, which an older pavecast made and which cannot be corrected: rows "
+                "that only the earlier file had are still there. To be rid of them, load into a new warehouse.",
+                _subject(self._unrecorded, "has", "have"),
+                _loads(self._unrecorded),
+            )
+        if self._adding:
+            log.info(
+                "%s to what a file of that name gave in %s. To replace that instead, load again with "
+                "--earlier replace.",
+                _subject(self._adding, "adds", "add"),
+                _loads(self._adding),
+            )
+        if not self._replacing:
+            return
+        losses = self.notes.losses
+        lines = [
+            f"{_subject(self._replacing, 'replaces its', 'replace their')} version in {_loads(self._replacing)}."
+        ]
+        lines += [f"  {_described(loss)}" for loss in losses]
+        if losses:
+            lines.append("To keep those, unload this load and load again with --earlier keep.")
+        log.log(logging.WARNING if losses else logging.INFO, "\n".join(lines))
+
+
+def _lacking(old: str, new: str, key: list[str], values: list[str]) -> str:
+    """The rows of `old` whose record, or any of whose values, `new` does not give."""
+    names = list(map(identifier, values))
+    offered = "".join(f", count({name}) > 0 as {name}" for name in names)
+    blanked = "".join(f" or (a.{name} is not null and not b.{name})" for name in names)
+    return f"""
+        select a.* from ({old}) as a
+        left join (select {sql.listed(key)}, count(*) as "#rows"{offered} from ({new}) group by all) as b
+            on {sql.matching(key)}
+        where b."#rows" is null{blanked}"""
+
+
+def _subject(sheets: dict[str, int], one: str, many: str) -> str:
+    first = next(iter(sheets))
+    return f"{first} {one}" if len(sheets) == 1 else f"{first} and {len(sheets) - 1} more {many}"
+
+
+def _loads(sheets: dict[str, int]) -> str:
+    numbers = sorted(set(sheets.values()))
+    return f"load{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+
+
+def _described(loss: Loss) -> str:
+    counts = {"removed": loss.removed, "lost a value": loss.thinned}
+    said = " and ".join(f"{n:,} record{'s' * (n > 1)} {verb}" for verb, n in counts.items() if n)
+    more = "; ..." * (loss.removed + loss.thinned > len(loss.examples))
+    return f"{loss.table_name}: {said} ({'; '.join(loss.examples)}{more})"
