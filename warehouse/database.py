@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from warehouse import pending, sources
+from warehouse import pending, sources, standby
 from warehouse.attach import Connection, attach, checkpoint
 from warehouse.errors import PavecastError
 
@@ -87,4 +87,6 @@ def _is_current(con: Connection, path: Path, *, adopt: bool) -> bool:
             "Upgrade pavecast. The file was not changed."
         )
     built = con.execute("select distinct fingerprint from meta.definition").fetchall()
-    return revision == known[-1] and built == [(sources.fingerprint(),)]
+    if revision != known[-1] or built != [(sources.fingerprint(),)]:
+        return False
+    return not (standby.has_milepoints(con) and standby.is_standing_in(con))

@@ -4,7 +4,7 @@ import re
 
 import duckdb
 
-from warehouse import definitions, sources
+from warehouse import definitions, sources, standby
 from warehouse.attach import CATALOG, Connection
 from warehouse.definitions import Definition, Meaning
 from warehouse.errors import PavecastError
@@ -28,6 +28,8 @@ def rebuild(con: Connection) -> None:
     views = definitions.views()
     for view in views:
         _create(con, view)
+        if view.name in standby.VIEWS:
+            _replace(con, view.name, standby.stand_in(con, view.name))
     query = f"""select schema_name || '.' || table_name, list(column_name) from duckdb_columns()
         where database_name = '{CATALOG}' group by all"""
     columns = dict(con.execute(query).fetchall())
@@ -41,6 +43,27 @@ def rebuild(con: Connection) -> None:
         _comment(con, "view", view.name, view.description, known[view.name])
     rows = ", ".join(f"({literal(view.name)}, {literal(sources.fingerprint())})" for view in views)
     con.execute(f"insert into meta.definition values {rows}")
+    if standby.has_milepoints(con):
+        start_overlay(con)
+
+
+def start_overlay(con: Connection) -> None:
+    """Put the views of the milepoint overlay in the place of their stand-ins, keeping their comments."""
+    for view in definitions.views():
+        if view.name in standby.VIEWS:
+            query = (
+                "select column_name, comment from duckdb_columns() where schema_name || '.' || table_name = ?"
+            )
+            comments = con.execute(query, [view.name]).fetchall()
+            _replace(con, view.name, view.query)
+            meanings = {name: Meaning.from_comment(comment) for name, comment in comments}
+            _comment(con, "view", view.name, view.description, meanings)
+
+
+def _replace(con: Connection, name: str, query: str) -> None:
+    con.execute(
+        f"create or replace view {name} as\n{definitions.REFERENCE.sub(_under_any_file_name, query)}\n"
+    )
 
 
 def _create(con: Connection, view: Definition) -> None:
