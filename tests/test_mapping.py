@@ -90,10 +90,14 @@ def test_a_later_load_wins_reading_by_reading(rows):
     ("right", "wrong", "message"),
     [
         ("0.2,80", "0.2,180", "row 2, column PCI: '180' is above the most possible, 100"),
-        ("PCC,", "DIRT,", "row 3, column Type: 'DIRT' is none of asphalt, concrete, bit, pcc"),
+        (
+            "PCC,",
+            "DIRT,",
+            "row 3, column Type: 'DIRT' is none of asphalt, concrete, jointed, continuous, bit, pcc",
+        ),
         ("500,5", "500,five", "row 4, column Pct: 'five' is not a number"),
         ("0.5,2011", ",2011", r"row 3, column Route \+ From: it is empty"),
-        ("PCC,2000", "PCC,3000", "section_id I-35_0.5 disagree on trucks_per_day"),
+        ("2011,PCC,2000", "2010,PCC,3000", "I-35_0.5, year 2010 disagree on trucks_per_day"),
         ("Pct,IRI", "Pct,ROUGH", r"no column IRI, which \[survey\]"),
         ('unit = "inches"', 'unit = "mm"', "Correct the unit of rutting"),
         ('unit = "in/mi", ', "", r"\[survey\] iri needs a unit"),

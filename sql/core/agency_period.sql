@@ -8,8 +8,19 @@
 --   overlay_date: Date of the latest rebuild or overlay
 --   overlay_thickness_mm [mm]: Overlays recorded so far
 --   asphalt_thickness_mm [mm]: Original asphalt plus those overlays
-with starts as (
-    select section_id, 1 as construction_no from core.agency_section
+with sections as materialized (
+    select section_id, surface, construction_date, asphalt_thickness_mm, base_thickness_mm, structural_number
+    from core.agency_section
+),
+
+telling as materialized (
+    select distinct section_id, survey_date, surface, measure = 'faulting' and value != 0 as faulted
+    from core.agency_reading
+    where surface is not null or measure = 'faulting'
+),
+
+starts as (
+    select section_id, 1 as construction_no from sections
     union all by name
     select
         section_id,
@@ -36,7 +47,7 @@ periods as (
 surfaced as (
     select p.*, arg_min(s.surface, s.survey_date) as surface
     from periods as p
-    left join (select section_id, survey_date, surface from agency.survey where surface is not null) as s
+    left join (select section_id, survey_date, surface from telling where surface is not null) as s
         on
             p.section_id = s.section_id
             and s.survey_date >= coalesce(p.start_date, date '0001-01-01')
@@ -51,7 +62,7 @@ carried as (
 ),
 
 faulted as (
-    select distinct section_id from agency.survey where measure = 'faulting' and value != 0
+    select distinct section_id from telling where faulted
 )
 
 select
@@ -71,5 +82,5 @@ select
     s.base_thickness_mm,
     s.structural_number
 from carried as p
-left join agency.section as s using (section_id)
+left join sections as s using (section_id)
 left join faulted using (section_id)

@@ -2,6 +2,8 @@
 -- Work is inferred, halfway between two surveys with no recorded work between them, where the surface changed
 -- or a measure improved by its resurfacing step. The step must also hold against the survey before last, so
 -- the return from one bad reading is noise and stays in the data. No later survey is consulted.
+-- Planned work is not here, nor work of a class that covers less than half of the section in its year.
+-- Work dated only by its year (1 July) goes before or after that year's survey, whichever the readings improved at.
 --
 --   treatment_date: Date of the work
 --   construction_no: The period: starts at 1 and rises with each piece of work
@@ -15,10 +17,11 @@ with steps as (
         lag(s.survey_date) over history as previous_date,
         lag(wear) over history as previous_wear,
         lag(wear, 2) over history as wear_before_last,
+        lead(wear) over history as next_wear,
         (s.surface = 'asphalt') != (lag(s.surface) over history = 'asphalt') as surface_changed
-    from agency.survey as s
+    from core.agency_reading as s
     inner join core.measure as m using (measure)
-    where s.value is not null
+    anti join core.ltpp_section using (section_id)
     window history as (partition by s.section_id, s.measure order by s.survey_date)
 ),
 
@@ -32,9 +35,49 @@ leaps as (
     group by section_id, survey_date
 ),
 
+done as (
+    select section_id, treatment_date, work, work_class, thickness_mm
+    from core.agency_work
+    where not planned
+    qualify sum(covered_share) over (partition by section_id, year(treatment_date), work_class) >= 0.5
+),
+
+-- How much the readings improved, in resurfacing steps, up to and after each survey in a year of undated work.
+gains as (
+    select
+        section_id,
+        survey_date,
+        make_date(year(survey_date), 7, 1) as treatment_date,
+        avg((previous_wear - wear) / resurfacing_step) as gain_before,
+        avg((wear - next_wear) / resurfacing_step) as gain_after
+    from steps
+    semi join (from done where work_class in ('rebuild', 'overlay', 'skin')) as surfacing
+        on steps.section_id = surfacing.section_id and make_date(year(survey_date), 7, 1) = surfacing.treatment_date
+    group by section_id, survey_date
+    having coalesce(gain_before, gain_after) is not null
+),
+
+-- A side with no survey wins unless the other side gained a quarter of a step, which noise seldom does.
+bounds as (
+    select
+        section_id,
+        treatment_date,
+        max(if(came_first, survey_date + 1, null)) as earliest_date,
+        min(if(came_first, null, survey_date)) as latest_date
+    from (select *, coalesce(gain_after, 0.25) > coalesce(gain_before, 0.25) as came_first from gains)
+    group by section_id, treatment_date
+),
+
 recorded as (
-    select section_id, treatment_date, work, coalesce(work_class, 'overlay') as work_class, thickness_mm
-    from agency.treatment
+    select done.* replace (
+        if(
+            work_class in ('rebuild', 'overlay', 'skin'),
+            least(greatest(treatment_date, earliest_date), latest_date, current_date),
+            treatment_date
+        ) as treatment_date
+    )
+    from done
+    left join bounds using (section_id, treatment_date)
 ),
 
 unexplained as (
@@ -45,7 +88,7 @@ unexplained as (
             leaps.section_id = recorded.section_id
             and leaps.previous_date < recorded.treatment_date
             and leaps.survey_date >= recorded.treatment_date
-            and recorded.work_class not in ('off lane', 'sealing')
+            and recorded.work_class not in ('off lane', 'sealing', 'unknown')
     where recorded.section_id is null
 ),
 

@@ -5,8 +5,7 @@ with readings as (
     from core.ltpp_survey
     union all by name
     select section_id, survey_date, measure, value, 1 as runs
-    from agency.survey
-    where value is not null
+    from core.agency_reading
     union all by name
     select section_id, survey_date, 'd0' as measure, round(d0_micron, 6) as value, points::integer as runs
     from core.deflection_survey

@@ -8,6 +8,22 @@ with parts (name, total) as (
     union all
     select 'agency.deflection', sum(hash(record)) from agency.deflection as record
     union all
+    select 'agency.line', sum(hash(record)) from agency.line as record
+    union all
+    select 'agency.route_attribute', sum(hash(record)) from agency.route_attribute as record
+    union all
+    select 'agency.route_line', sum(hash(record)) from agency.route_line as record
+    union all
+    select 'agency.route_section', sum(hash(record)) from agency.route_section as record
+    union all
+    select 'agency.route_survey', sum(hash(record)) from agency.route_survey as record
+    union all
+    select 'agency.route_traffic', sum(hash(record)) from agency.route_traffic as record
+    union all
+    select 'agency.route_treatment', sum(hash(record)) from agency.route_treatment as record
+    union all
+    select 'agency.setting', sum(hash(record)) from agency.setting as record
+    union all
     select 'agency.measure', sum(hash(record)) from agency.measure as record
     union all
     select 'agency.section', sum(hash(record)) from agency.section as record
@@ -85,6 +101,8 @@ with parts (name, total) as (
     select 'definitions', sum(hash(fingerprint)) from meta.definition
     union all
     select 'planned by the agency', count(*) from agency.treatment where treatment_date > current_date
+    union all
+    select 'planned by milepoint', count(*) from agency.route_treatment where treatment_date > current_date
     union all
     select 'planned by LTPP', count(*) from ltpp.construction_events_exp where imp_date > current_date
 )

@@ -78,5 +78,8 @@ select
     width_m,
     coalesce(area_m2, length_m * width_m) as area_m2,
     route,
-    district
+    district,
+    begin_m,
+    end_m,
+    left_out_reason
 from core.agency_section

@@ -44,3 +44,9 @@ from filed
 inner join per_year using (state_code, shrp_id)
 union all
 select section_id, year, esal, trucks_per_day, true from agency.traffic
+union all
+select section_id, year, max(if(name = 'esal', number, null)), max(if(name = 'esal', null, number)), true
+from core.route_overlay
+anti join agency.traffic using (section_id, year)
+where kind = 'traffic' and stands_for_section
+group by section_id, year

@@ -63,8 +63,8 @@ described as (
     left join periods using (section_id, construction_no)
     left join traffic using (section_id)
     left join climate using (section_id)
-    left join (select section_id, climate_zone as own_zone, trucks_per_day as own_trucks from agency.section) as own
-        using (section_id)
+    left join (select section_id, climate_zone as own_zone, trucks_per_day as own_trucks from core.agency_section)
+        as own using (section_id)
     cross join mart.family_limit
 )
 

@@ -2,89 +2,108 @@
 
 import fnmatch
 import logging
-import re
 from dataclasses import replace
-
-import duckdb
 
 from warehouse.attach import Connection
 from warehouse.errors import PavecastError
-from warehouse.loading import cells, extra, ltpp, unit_systems
-from warehouse.loading.feeds import Column, Derived, Feed, Field, declared
-from warehouse.loading.mapping import OPTIONAL, Block, Mapping, Source
+from warehouse.loading import cells, expressions, ltpp, plausibility, work_names, years
+from warehouse.loading.blocks import MAY_BE_EMPTY, PLACE_COLUMNS, YEAR, Block, Source, Targets, blocks
+from warehouse.loading.feeds import Column, Feed, Field, declared
+from warehouse.loading.mapping import Mapping
 from warehouse.loading.sheet import Sheet, cell
 from warehouse.loading.spelling import Spelling
-from warehouse.quoting import identifier, literal
+from warehouse.quoting import literal
 
 log = logging.getLogger("pavecast")
 
 ID_SEPARATOR = "_"
+_FAULTING_READINGS = """
+    select 1 from agency.survey where measure = 'faulting'
+    union all select 1 from agency.route_survey where measure = 'faulting' limit 1"""
 
 
-_FAULTING_READINGS = "from agency.survey where measure = 'faulting' limit 1"
-
-
-def feeds(con: Connection, mapping: Mapping, spellings: dict[Sheet, Spelling]) -> list[Feed]:
+def feeds(
+    con: Connection, mapping: Mapping, spellings: dict[Sheet, Spelling], targets: Targets
+) -> list[Feed]:
     """A feed for each block and each sheet that has its columns."""
-    known = con.execute("""
-        select measure, unit, minimum, maximum, measure in (select measure from agency.measure)
-        from core.measure""").fetchall()
-    for name, unit, _, _, ours in known:
+    _refuse_redefined_measures(con, mapping)
+    fits = _fits(con, mapping, blocks(mapping, known_measures(con), targets), list(spellings))
+    found = [_feed(con, mapping, sheet, block) for sheet, block in fits]
+    for sheet, spelling in spellings.items():
+        ours = [feed for feed in found if feed.sheet is sheet]
+        for feed in ours:
+            others = [other for other in ours if other is not feed]
+            _require(feed, others)
+            _date_by_survey(feed, others)
+            if "treatment_date" in feed.fields:
+                work_names.classify(con, feed, spelling)
+        plausibility.refuse_belied_units(ours, spelling)
+    return found
+
+
+def known_measures(con: Connection) -> dict[str, Column]:
+    known = con.execute("select measure, unit, minimum, maximum from core.measure").fetchall()
+    return {name: Column(name, "DOUBLE", unit or "", (low, high)) for name, unit, low, high in known}
+
+
+def _refuse_redefined_measures(con: Connection, mapping: Mapping) -> None:
+    for name, unit, built_in in con.execute("select measure, unit, built_in from core.measure").fetchall():
         # Agencies score faulting in many ways, so their own scale may take the place of the built-in one.
-        if name == "faulting" and not ours and not con.execute(_FAULTING_READINGS).fetchone():
+        free = name == "faulting" and built_in and not con.execute(_FAULTING_READINGS).fetchone()
+        if name not in mapping.measures or free:
             continue
-        if name in mapping.measures and not ours:
+        if built_in:
             mapping.refuse(
                 f"{name} is built in", f"Remove [measure.{name}] and give the column's unit in [survey]."
             )
-        if name in mapping.measures and mapping.measures[name].get("unit", "") != (unit or ""):
+        if (mapping.measures[name].unit or "") != (unit or ""):
             mapping.refuse(
                 f"{name} is already stored in {unit!r}",
                 "Keep that unit, and give the column's own in [survey].",
             )
-    blocks = mapping.blocks(
-        {name: Column(name, "DOUBLE", unit or "", (low, high)) for name, unit, low, high, _ in known}
-    )
-    needs = {block: _needs(con, mapping, block) for block in blocks}
-    lacks = {
-        (sheet, block): [name for name in needs[block] if sheet.find(name) is None]
-        for sheet in spellings
-        for block in blocks
-        if not block.files or any(_named(sheet, pattern) for pattern in block.files)
-    }
-    fits = [pair for pair, lacking in lacks.items() if not lacking]
-    for (sheet, block), lacking in lacks.items():
-        others = {name for other in blocks if other.kind != block.kind for name in needs[other]}
-        shared = {
-            name for key in block.target.key if key in block.sources for name in block.sources[key].columns
-        }
-        own = (
-            set(needs[block])
-            - others
-            - (shared if block.kind != "treatment" else set(block.sources["section_id"].columns))
-        )
-        served = any(b.kind == block.kind and (s is sheet or b.kind == "section") for s, b in fits)
-        if lacking and (block.files or (own - set(lacking) and not served)):
+
+
+def _fits(
+    con: Connection, mapping: Mapping, given: list[Block], sheets: list[Sheet]
+) -> list[tuple[Sheet, Block]]:
+    """Each sheet with each block whose columns it has. A sheet that has only some of them is refused."""
+    fits, used = [], set()
+    needs = {block: _needs(con, mapping, block) for block in given}
+    misfits = []
+    for sheet in sheets:
+        for block in given:
+            if block.options.files and not any(_named(sheet, pattern) for pattern in block.options.files):
+                continue
+            for yearly in years.by_header(block, sheet):
+                wanted = needs[block] if yearly is block else _needs(con, mapping, yearly)
+                if lacking := [name for name in wanted if sheet.find(name) is None]:
+                    misfits.append((sheet, yearly, wanted, lacking))
+                else:
+                    fits.append((sheet, yearly))
+                    used.add(block)
+    for sheet, block, wanted, lacking in misfits:
+        shared = {name for other in given if other.kind != block.kind for name in needs[other]}
+        keys = PLACE_COLUMNS if block.kind == "treatment" else block.target.key
+        shared |= {name for key in keys if key in block.sources for name in block.sources[key].columns}
+        served = any(b.kind == block.kind and (s is sheet or b.kind in ("section", "line")) for s, b in fits)
+        one_year_short = block not in given
+        if block.options.files or one_year_short or (set(wanted) - shared - set(lacking) and not served):
             raise PavecastError(
                 f"{sheet.source} has no column {' or '.join(lacking)}, which [{block.kind}] of "
                 f"{mapping.path} reads. Its columns are {', '.join(sheet.header[:40])}. "
                 'Correct the name, or limit the block with files = "NAME".'
             )
-    for block in blocks:
-        if not any(block is fitting for _, fitting in fits):
+    for block in given:
+        if block not in used:
             log.warning("No file has the columns of [%s]: %s.", block.kind, ", ".join(needs[block]))
-    found = [_feed(con, mapping, sheet, block, spellings[sheet]) for sheet, block in fits]
-    for feed in found:
-        _require(feed, [other for other in found if other.sheet is feed.sheet and other is not feed])
-        _check_units(feed, spellings[feed.sheet])
-    return found
+    return fits
 
 
 def declare_measures(con: Connection, mapping: Mapping) -> bool:
     """Store the mapping's own measures. Returns whether that changed anything."""
     names = list(declared("agency.measure").columns)
     stored = con.execute(f"select {', '.join(names)} from agency.measure").fetchall()
-    rows = [(name, *(given.get(key) for key in names[1:])) for name, given in mapping.measures.items()]
+    rows = [(name, *(getattr(given, key) for key in names[1:])) for name, given in mapping.measures.items()]
     for row in (fresh := [row for row in rows if row not in stored]):
         values = ", ".join("null" if value is None else literal(value) for value in row)
         con.execute(f"insert or replace into agency.measure ({', '.join(names)}) values ({values})")
@@ -96,32 +115,35 @@ def _named(sheet: Sheet, pattern: str) -> bool:
     return any(part == pattern or fnmatch.fnmatchcase(part.lower(), pattern.lower()) for part in parts)
 
 
-def _reads(con: Connection, mapping: Mapping, sql: str) -> list[str]:
-    """The columns that an expression names."""
-    try:
-        duckdb.SQLExpression(sql)
-    except duckdb.Error as error:
-        mapping.refuse(f"{sql!r} is not one SQL expression", str(error).splitlines()[0])
-    [(names,)] = con.execute(f"""
-        select list(distinct value ->> '$[0]') from json_tree(json_serialize_sql({literal(f"select {sql}")}))
-        where key = 'column_names'""").fetchall()
-    return sorted(name for name in names or () if name.lower() != "current_date")
-
-
 def _needs(con: Connection, mapping: Mapping, block: Block) -> list[str]:
-    named = (
-        _reads(con, mapping, source.sql) if source.sql else source.columns
-        for source in block.sources.values()
-    )
-    return list(dict.fromkeys(name for names in named for name in names))
+    """The columns that a block reads."""
+    names = [name for source in block.sources.values() for name in source.columns]
+    for sql in filter(None, [*(source.sql for source in block.sources.values()), block.options.where]):
+        # The braces are no SQL, so a stand-in takes their place while the expression is parsed.
+        read = expressions.columns_read(con, mapping, sql.replace(YEAR, "_any_year_"))
+        names += [name.replace("_any_year_", YEAR) for name in read]
+    return list(dict.fromkeys(names))
 
 
-def _feed(con: Connection, mapping: Mapping, sheet: Sheet, block: Block, spelling: Spelling) -> Feed:
+def _feed(con: Connection, mapping: Mapping, sheet: Sheet, block: Block) -> Feed:
     feed = Feed(sheet, block.target, {}, units="from the mapping")
+    feed.exact_ids, feed.repeats = mapping.document.exact_ids, block.options.repeats
+    feed.carried_forward = getattr(block.options, "carried_forward", False)
+    when = ""
+    if where := block.options.where:
+        condition, kind = expressions.derive(
+            con, mapping, sheet, Source(Column("where", "BOOLEAN"), sql=where)
+        )
+        if kind != "BOOLEAN":
+            mapping.refuse(
+                f"[{block.kind}] where must be true or false", 'Write it as in where = "LANE = 1".'
+            )
+        feed.derived.append(condition)
+        when = condition.name
     for name, source in block.sources.items():
         positions = tuple(n for n in map(sheet.find, source.columns) if n is not None)
         if source.sql:
-            derived, kind = _derive(con, mapping, sheet, source)
+            derived, kind = expressions.derive(con, mapping, sheet, source, when)
             feed.derived.append(derived)
             used = tuple(n for given in derived.inputs for n in given.positions)
             field = Field(source.column, derived.name, kind, f"{name} = {source.sql}", used)
@@ -131,7 +153,8 @@ def _feed(con: Connection, mapping: Mapping, sheet: Sheet, block: Block, spellin
         elif positions:
             field = Field.at(sheet, positions[0], source.column)
         else:
-            field = Field(source.column, literal(source.value), "VARCHAR", name)
+            value = years.of_name(sheet) if source.year_from else source.value
+            field = Field(source.column, literal(value), "VARCHAR", name)
         scale, shift = source.conversion
         field = replace(field, ltpp=name in ltpp.WIDTHS, width=ltpp.WIDTHS.get(name, 0))
         feed.fields[name] = replace(
@@ -141,10 +164,8 @@ def _feed(con: Connection, mapping: Mapping, sheet: Sheet, block: Block, spellin
             missing=source.missing,
             choices=source.choices,
             bare_years=True,
+            when=when,
         )
-    if block.kind == "treatment" and "work" not in feed.fields:
-        work = Field(block.target.columns["work"], "'unspecified'", "VARCHAR", "work")
-        feed.fields["work"] = replace(feed.fields.get("work_class", work), column=work.column)
     return feed
 
 
@@ -156,96 +177,41 @@ def _id_part(sheet: Sheet, position: int) -> str:
         when not regexp_full_match({text}, '(?i)nan|n/a|null|#.*!') then {text} end"""
 
 
-def _derive(con: Connection, mapping: Mapping, sheet: Sheet, source: Source) -> tuple[Derived, str]:
-    """Type an expression's inputs. Columns that hold numbers are numbers, unless it only works on text."""
-    names = {
-        name.lower(): n for name in _reads(con, mapping, source.sql) if (n := sheet.find(name)) is not None
-    }
-    numbers = {n: _number_type(sheet, n) for n in names.values()}
-    typings = [
-        {n: "DOUBLE" if kind else "VARCHAR" for n, kind in numbers.items()},
-        {n: kind or "VARCHAR" for n, kind in numbers.items()},
-        dict.fromkeys(numbers, "VARCHAR"),
-    ]
-    # An id made of text is the same whatever the file; a double would put `.0` into text and dates.
-    order = (
-        [2, 1]
-        if source.column.name.endswith("_id")
-        else [0, 1, 2]
-        if source.column.type == "DOUBLE"
-        else [1, 2]
-    )
-    errors = []
-    for types in (typings[n] for n in order):
-        types |= {n: "DATE" for n in types if cells.is_moment(sheet.types[n])}
-        nulls = "".join(f", null::{types[n]} as {identifier(name)}" for name, n in names.items())
-        try:
-            # In a `where`, a sum or a window is refused: each row's value must come from that row.
-            expression, row = f"({source.sql}\n)", f'select 1 as "#one"{nulls}'
-            [kind] = con.sql(f"select {expression} from ({row}) where {expression} is null").types
-        except duckdb.Error as error:
-            errors.append(str(error).splitlines()[0])
-            continue
-        words = tuple(token for token in source.missing if isinstance(token, str))
-        inputs = tuple(Field.at(sheet, n, Column(name, types[n]), missing=words) for name, n in names.items())
-        return Derived(identifier(f"#{source.column.name} {source.sql}"), source.sql, inputs), str(kind)
-    return mapping.refuse(f"{source.sql!r} does not work on {sheet.source}", errors[0])
-
-
-def _number_type(sheet: Sheet, position: int) -> str | None:
-    if sheet.types[position] != "VARCHAR":
-        if not cells.is_number(sheet.types[position]):
-            return None
-        [(whole,)] = sheet.run(f"select bool_and({cell(position)} % 1 = 0) from {sheet.view}")
-        return "DOUBLE" if whole is False else "BIGINT"
-    texts = [text for text in sheet.sample[position] if text.lower() not in cells.NO_VALUE]
-    numbers = [text for text in texts if re.fullmatch(rf"{extra.NUMBER}|[1-9][\d.,\s]+", text)]
-    # A stray word among numbers is a bad cell, not a reason to take them all for text.
-    if 2 * len(numbers) < len(texts):
-        return None
-    return "BIGINT" if numbers and all(text.lstrip("-+").isdigit() for text in numbers) else "DOUBLE"
-
-
 def _require(feed: Feed, others: list[Feed]) -> None:
     """Say which rows have something for this table, and what those must not lack."""
     target, fields = feed.target, feed.fields
-    feed.required = [name for name in target.key if name in fields and name not in OPTIONAL[1:]]
+    feed.required = [name for name in target.key if name in fields and name not in MAY_BE_EMPTY]
     if target.long:
         feed.needs_any = [name for name in fields if name in target.spread]
-    elif target.name in ("agency.treatment", "agency.traffic"):
+    elif target.table.endswith(("treatment", "traffic")):
         # On a sheet of yearly surveys, most rows tell of no work.
         elsewhere = {n for other in others for field in other.fields.values() for n in field.positions}
         own = [
             name
             for name, field in fields.items()
-            if set(field.positions) - elsewhere and name != "section_id"
+            if set(field.positions) - elsewhere and name not in PLACE_COLUMNS
         ]
         feed.needs_any = own or [
             name for name, field in fields.items() if field.positions and name not in target.key
         ]
+    elif "geometry" in fields:
+        feed.needs_any = ["geometry"]
+    if not feed.needs_any and any(field.when for field in fields.values()):
+        feed.needs_any = list(fields)
 
 
-def _check_units(feed: Feed, spelling: Spelling) -> None:
-    """Refuse a unit that the values belie, such as rut depths of 0.2 said to be millimetres."""
-    names = [
-        name
-        for name, field in feed.fields.items()
-        if unit_systems.is_decisive(name) and field.raw in map(cell, field.positions)
-    ]
-    for name, median in (unit_systems.medians(feed, names, spelling) if names else {}).items():
-        field = feed.fields[name]
-        stored = None if median is None else median * field.scale + field.shift
-        if unit_systems.verdict(name, stored) == "us" or (
-            field.scale > 20 and unit_systems.verdict(name, median) == "metric"
-        ):
-            raise PavecastError(
-                f"{feed.sheet.source}: in the unit that the mapping gives, {field.label} has a median of "
-                f"{stored:g} {field.column.unit}, which no road has. Correct the unit of {name}."
-            )
+def _date_by_survey(feed: Feed, others: list[Feed]) -> None:
+    """What a survey's row says of the road held in the year of that survey."""
+    dates = {other.fields["survey_date"] for other in others if "survey_date" in other.fields}
+    if feed.target.table.endswith(("section", "attribute")) and "year" not in feed.fields and len(dates) == 1:
+        feed.dated_by = dates.pop()
 
 
 def refuse_clashes_with_ltpp(con: Connection) -> None:
-    """The views join on section_id and measure alone, so a shared name would blend two things."""
+    """The views join on section_id and measure alone, so a shared name would blend two things.
+
+    Measures of the agency's own, and attributes, may be added to LTPP's sections.
+    """
     if con.execute("""
         from agency.measure where measure = 'faulting'
             and exists (from ltpp.analysis_dis_jpcc where avg_wheelpath_fault is not null)""").fetchone():
@@ -253,9 +219,18 @@ def refuse_clashes_with_ltpp(con: Connection) -> None:
             "faulting names both LTPP's measure and one of yours. Nothing was loaded. "
             "Rename yours in the mapping, or use a warehouse of its own."
         )
-    query = "from core.agency_section semi join core.ltpp_section using (section_id) limit 1"
+    query = """
+        select section_id from (
+            select section_id from agency.section
+            union all select name from agency.route_section
+            union all select section_id from agency.survey anti join agency.measure using (measure)
+            union all select section_id from agency.treatment
+            union all select section_id from agency.traffic
+            union all select section_id from agency.deflection
+        ) semi join core.ltpp_section using (section_id) limit 1"""
     if shared := con.execute(query).fetchone():
         raise PavecastError(
             f"{shared[0]} names both an LTPP section and one of yours. Nothing was loaded. "
-            "Give yours a prefix in the mapping, or use a warehouse of their own."
+            "Give yours a prefix in the mapping, or use a warehouse of their own. "
+            "To LTPP's sections you can add only attributes and measures of your own."
         )

@@ -19,6 +19,11 @@ NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null")
 # 1,234 or 1.234: a little over one, or over a thousand.
 EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 DAY_AND_MONTH = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})(?:[ T,].*)?")
+_MONTH_AND_YEAR = re.compile(
+    r"(?P<month>0?[1-9]|1[0-2])[-/](?P<year>[12]\d{3})|(?P<iso_year>[12]\d{3})-(?P<iso_month>0[1-9]|1[0-2])"
+)
+# The day that stands for a date given as month and year.
+MID_MONTH = 15
 _MARKED: dict[Decimal, re.Pattern[str]] = {
     "point": re.compile(r"[-+]?(\d*\.\d+|[1-9]\d{0,2}([,\s']\d{3})+\.\d+|[1-9]\d{0,2}(,\d{3})+)"),
     "comma": re.compile(r"[-+]?(\d*,\d+|[1-9]\d{0,2}([.\s']\d{3})+,\d+|[1-9]\d{0,2}(\.\d{3})+)"),
@@ -88,6 +93,11 @@ def _in_the_past(moment: datetime, text: str) -> datetime:
     return moment.replace(year=moment.year - 100) if late else moment
 
 
+def full_year(year: int) -> int:
+    """21 is 2021, and 98 is 1998."""
+    return year if year > 99 else _in_the_past(datetime(2000 + year, 1, 1), "").year
+
+
 def readings(text: str) -> dict[DateOrder, datetime]:
     """What a date such as 10/05/1993 is in each order that makes one of it."""
     found: dict[DateOrder, datetime] = {}
@@ -116,6 +126,12 @@ def spelt_moment(text: str, order: Any) -> datetime | None:
             )
         if re.match(r"\d{4}-\d\d-\d\d", text):
             return datetime.fromisoformat(text).replace(tzinfo=None)
+    if month := _MONTH_AND_YEAR.fullmatch(text):
+        first = datetime(
+            int(month["year"] or month["iso_year"]), int(month["month"] or month["iso_month"]), 1
+        )
+        # A survey of this month is not in the future.
+        return first if first.date() == date.today().replace(day=1) else first.replace(day=MID_MONTH)
     # strptime would take 20103 for the third of January.
     for shape in _WORDED_DATES if len(text) >= 8 else ():
         with suppress(ValueError):

@@ -61,6 +61,12 @@ class Field:
     missing: tuple[str | float, ...] = ()
     # Lower-case text read, and what to store for it. Any other text is a fault.
     choices: tuple[tuple[str, str], ...] = ()
+    # Patterns for text that is none of the `choices`, and what to store for it. The first that matches counts.
+    patterns: tuple[tuple[str, str], ...] = ()
+    # What to do about text that fits neither.
+    advice: str = ""
+    # SQL that is true for the rows to read. In the others the field is empty.
+    when: str = ""
     # LTPP's values are rid of float noise, and its codes get back the zeros that fill their `width`.
     ltpp: bool = False
     width: int = 0
@@ -95,6 +101,12 @@ class Feed:
     needs_any: list[str] = field(default_factory=list)
     derived: list[Derived] = field(default_factory=list)
     units: str | None = None
+    # The date of the survey on the same row, for a feed with no year of its own. It is staged as `"#dated"`.
+    dated_by: Field | None = None
+    # The mapping's options of these names.
+    exact_ids: bool = False
+    repeats: str = "refuse"
+    carried_forward: bool = False
     # Set by staging: the query of its good rows, with each row's position in the sheet as `"#row"`.
     rows: str = ""
     read: int = 0

@@ -2,8 +2,10 @@
 
 import logging
 
+from warehouse import standby, views
 from warehouse.attach import Connection
-from warehouse.loading import agency, extra, ltpp, unit_systems
+from warehouse.loading import agency, extra, hpms, identifiers, ltpp, repeats, settings, unit_systems
+from warehouse.loading.blocks import Targets
 from warehouse.loading.feeds import Feed
 from warehouse.loading.mapping import Mapping
 from warehouse.loading.sheet import Sheet, plain
@@ -15,16 +17,21 @@ log = logging.getLogger("pavecast")
 
 def header_words(mapping: Mapping | None) -> set[str]:
     """Column names by which a header can be told from a title above it."""
-    return ltpp.COLUMN_NAMES | set(map(plain, mapping.words() if mapping else ()))
+    return ltpp.COLUMN_NAMES | hpms.COLUMN_NAMES | set(map(plain, mapping.words() if mapping else ()))
 
 
 def plan(
     con: Connection, spellings: dict[Sheet, Spelling], mapping: Mapping | None, units: System | None
 ) -> list[Feed]:
     """A feed for each sheet and each table that it fills."""
-    mapped = agency.feeds(con, mapping, spellings) if mapping else []
+    tables = Targets()
+    mapped = agency.feeds(con, mapping, spellings, tables) if mapping else []
+    unmapped = {
+        sheet: found for sheet, found in spellings.items() if all(f.sheet is not sheet for f in mapped)
+    }
+    federal = hpms.feeds(con, unmapped, tables)
     targets = ltpp.targets()
-    taken = {sheet: [feed for feed in mapped if feed.sheet is sheet] for sheet in spellings}
+    taken = {sheet: [feed for feed in mapped + federal if feed.sheet is sheet] for sheet in spellings}
     recognised = {sheet: ltpp.feeds(sheet, targets) for sheet in spellings if not taken[sheet]}
     mirrored = [feed for feeds in recognised.values() for feed in feeds]
     if mapping and not mapped:
@@ -44,9 +51,18 @@ def plan(
             log.warning("%s is no LTPP table, so it goes to `extra`. %s.", sheet.source, advice)
     unit_systems.settle(mirrored, spellings, units)
     partly = {sheet: feeds for sheet, feeds in taken.items() if feeds and feeds[0].target.schema == "ltpp"}
-    return [*mapped, *mirrored, *extra.feeds(con, recognised | partly, spellings)]
+    chosen = settings.feeds(con, mapping, mapped, federal)
+    return [*mapped, *federal, *chosen, *mirrored, *extra.feeds(con, recognised | partly, spellings)]
 
 
 def complete(con: Connection, feeds: list[Feed]) -> None:
     """Give staged rows what only the whole load can tell, before they are merged."""
     ltpp.complete_keys(con, feeds)
+    identifiers.respell(con, feeds)
+    repeats.date_changing_attributes(con, feeds)
+    repeats.average(con, feeds)
+    repeats.drop_carried_forward(con, feeds)
+    if any("begin_m" in feed.fields for feed in feeds) and standby.is_standing_in(con):
+        con.begin()
+        views.start_overlay(con)
+        con.commit()

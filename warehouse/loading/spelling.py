@@ -71,9 +71,10 @@ class Spelling:
     def _moment(self, field: Field, raw: str) -> str:
         kind = field.column.type
         text = raw if field.raw_type == "VARCHAR" else cells.text(raw, field.raw_type)
-        july = f"make_date(try_cast({text} as smallint), 7, 1)"
-        year = f"when strlen({text}) = 4 or {text} like '____.0' then {july}" if field.bare_years else ""
-        return f"""case when {text} is null then null {year}
+        padded = f"strlen({text}) < 10 and regexp_full_match(tidied({text}), '\\d{{4}}([.,]0+)?')"
+        year = f"""when strlen({text}) = 4 then make_date(try_cast({text} as smallint), 7, 1)
+            when {padded} then make_date(left(tidied({text}), 4)::smallint, 7, 1)"""
+        return f"""case when {text} is null then null {year if field.bare_years else ""}
             when {text} like '____-__-__' then try_cast({text} as {kind})
             else spelt_moment({text}, '{self.order or ""}')::{kind} end"""
 

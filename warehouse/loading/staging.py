@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
 
 from warehouse.loading import cells
@@ -17,6 +18,8 @@ log = logging.getLogger("pavecast")
 
 BLANK = -1
 SPREADSHEET_ROW_LIMITS = (2**16, 2**20)
+# Dates that cannot lie in the future. Work can: it is planned.
+OBSERVED_ON = ("survey_date", "visit_date", "test_date")
 LARGEST = {"DOUBLE": 1e300, "INTEGER": 2e9, "BIGINT": 9e18}
 
 
@@ -34,6 +37,8 @@ class Stage:
     """The sheet's rows in order. `fault` is null for a good one, else BLANK or an index into `checks`."""
 
     def __init__(self, sheet: Sheet, feeds: list[Feed], spelling: Spelling) -> None:
+        # A feed that has its rows already reads none of the sheet's.
+        feeds = [feed for feed in feeds if not feed.rows]
         self.sheet, self.feeds, self.spelling = sheet, feeds, spelling
         self.derived = list(dict.fromkeys(derived for feed in feeds for derived in feed.derived))
         self.kept = list(dict.fromkeys(field for feed in feeds for field in feed.fields.values()))
@@ -54,8 +59,9 @@ class Stage:
                 f"{read:,}",
             )
         for feed in self.feeds:
+            fields = feed.fields | ({"#dated": feed.dated_by} if feed.dated_by else {})
             columns = ", ".join(
-                f"{self._value(field)} as {identifier(name)}" for name, field in feed.fields.items()
+                f"{self._value(field)} as {identifier(name)}" for name, field in fields.items()
             )
             good = f"fault is null and {self._active(feed)}"
             feed.rows = f'select rowid as "#row", {columns} from {self.table} where {good}'
@@ -131,15 +137,19 @@ def _missing_numbers(field: Field) -> list[str | float]:
 
 def _raw(field: Field) -> str:
     texts = [literal(str(token).lower()) for token in field.missing if token not in _missing_numbers(field)]
-    if not texts:
-        return field.raw
-    return f"if(lower({cells.text(field.raw, field.raw_type)}) in ({', '.join(texts)}), null, {field.raw})"
+    raw = field.raw
+    if texts:
+        raw = f"if(lower({cells.text(raw, field.raw_type)}) in ({', '.join(texts)}), null, {raw})"
+    return f"if({field.when}, {raw}, null)" if field.when else raw
 
 
 def _final(field: Field, value: str) -> str:
     if field.choices:
-        cases = " ".join(f"when {literal(text)} then {literal(meaning)}" for text, meaning in field.choices)
-        return f"case lower({value}) {cases} end"
+        cases = [f"when lower({value}) = {literal(text)} then {literal(to)}" for text, to in field.choices]
+        cases += [
+            f"when regexp_matches({value}, {literal(p)}) then {literal(to)}" for p, to in field.patterns
+        ]
+        return f"case {' '.join(cases)} end"
     for token in _missing_numbers(field):
         value = f"nullif({value}, {token!r}::double)"
     if field.ltpp and field.column.type == "DOUBLE":
@@ -164,8 +174,12 @@ def _fault(field: Field, n: int) -> str | None:
         return f"not regexp_full_match(v{n}, '[0-9A-Z]{{4}}')"
     if kind == "DATE":
         wrong = f"v{n} not between date '1800-01-01' and date '2100-12-31'"
+        if field.column.name.lower() in OBSERVED_ON:
+            this_year = f"starts_with(r{n}::varchar, '{date.today().year}') and strlen(r{n}::varchar) <= 6"
+            wrong += f" or v{n} > date '{date.today()}' and not ({this_year})"
     elif kind in LARGEST:
         wrong = "v{n} not between {!r}::double and {!r}::double".format(*_bounds(field), n=n)
+        wrong += f" or v{n} = 0" if field.column.name == "iri" else ""
         wrong += "" if kind == "DOUBLE" else f" or v{n} != trunc(v{n})"
     elif not field.choices:
         return None
@@ -177,11 +191,15 @@ def _fault(field: Field, n: int) -> str | None:
 def _reason(field: Field, text: str, value: str | None) -> str:
     column = field.column
     if field.choices:
+        if field.advice:
+            return f"{text!r} {field.advice}"
         listed = ", ".join(choice for choice, _ in field.choices)
         return f"{text!r} is none of {listed}; add it to the mapping's values"
     if column.type == "VARCHAR":
         return f"{text!r} is not four letters or digits"
     if column.type == "DATE":
+        if value and column.name.lower() in OBSERVED_ON and value > str(date.today()):
+            return f"{text!r} is in the future, so nothing can have been measured then"
         if len(cells.readings(text)) > 1:
             advice = "write the year first, or load with --dates mdy or dmy"
             return f"day and month cannot be told apart in {text!r}; {advice}"
@@ -190,6 +208,8 @@ def _reason(field: Field, text: str, value: str | None) -> str:
         return f"{text!r} may have a decimal or a thousands mark; give --decimal point or comma"
     if value is None or re.search("inf|nan", value):
         return f"{text!r} is not a number"
+    if column.name == "iri" and float(value) == 0:
+        return "no road has an IRI of 0; if it stands for not measured, add missing = 0 to the mapping's iri"
     low, high = _bounds(field)
     if low <= float(value) <= high:
         return f"{text!r} is not a whole number"
