@@ -8,7 +8,7 @@ from typing import Any
 
 import duckdb
 
-from warehouse import conversion, text
+from warehouse import conversion, gis, maps, text
 from warehouse.attach import CATALOG, Connection
 from warehouse.database import Db, connect, is_simulated
 from warehouse.definitions import REFERENCE, Meaning
@@ -26,7 +26,7 @@ _BATCH_ROWS = 122_880
 
 
 def export(name: str, file: File, db: Db = None, *, units: System = "metric") -> Path:
-    """Write the table or view `name` to a .parquet, .csv or .xlsx file, and return its path."""
+    """Write the table or view `name` to a .parquet, .csv, .xlsx, .gpkg or .geojson file. Returns its path."""
     path = writable(file, db)
     with connect(db) as con:
         known = conversion.relations(con)
@@ -51,7 +51,9 @@ def export_query(query: str, file: File, db: Db = None, *, units: System = "metr
 def writable(file: File, db: Db = None) -> Path:
     """Refuse a file that an export could not write. Call it before long work that ends in one."""
     if Path(file).suffix.lower() not in _WRITERS:
-        raise PavecastError(f"Cannot tell the format of {file}. End its name in .parquet, .csv or .xlsx.")
+        raise PavecastError(f"Cannot tell the format of {file}. End its name in {', '.join(_WRITERS)}.")
+    if Path(file).suffix.lower() in maps.DRIVERS:
+        gis.require(f"Writing {file}")
     return destination(file, db)
 
 
@@ -157,4 +159,4 @@ def _write_cell(sheet: Any, row_no: int, place: int, value: Any, style: Any) -> 
         sheet.write_string(row_no, place, str(value))
 
 
-_WRITERS = {".csv": _csv, ".parquet": _parquet, ".xlsx": _xlsx}
+_WRITERS = {".csv": _csv, ".parquet": _parquet, ".xlsx": _xlsx, **dict.fromkeys(maps.DRIVERS, maps.write)}

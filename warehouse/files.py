@@ -35,7 +35,7 @@ def destination(file: File, db: Db, inputs: Iterable[File] = ()) -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """A draft in a scratch folder beside `path`. It takes that name only when the block succeeds."""
     with scratch.temporary(path.parent, ".pavecast-") as folder:
-        draft = folder / "draft"
+        draft = folder / path.name
         yield draft
         if path.exists():
             draft.chmod(path.stat().st_mode)
