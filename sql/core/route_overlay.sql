@@ -8,7 +8,8 @@ with sections as materialized (
     select section_id, route, begin_m, end_m, length_m from core.route_section
 ),
 
-records as (
+-- Not materialized, so that a query for one kind of record reads no other.
+records as not materialized (
     select
         kind, name, route, year, day, number, text, begin_m, end_m,
         coalesce(
@@ -22,26 +23,36 @@ records as (
     window along as (partition by kind, route, name, year order by begin_m, end_m)
 ),
 
-contested as (
-    select * from records where is_contested
+-- Comparing within blocks of 250 m spares comparing every pair on a route.
+contested_blocks as (
+    select *, unnest(range(floor(begin_m / 250)::bigint, ceil(end_m / 250)::bigint)) as block
+    from records
+    where is_contested
 ),
 
--- Contested rows are cut at each other's limits, into steps that are numbered along the route.
-points as (
-    select *, row_number() over along as point_no, lead(place_m) over along as next_m
-    from (select distinct kind, name, route, year, unnest([begin_m, end_m]) as place_m from contested)
-    window along as (order by kind, name, route, year, place_m)
+-- Contested rows are cut into steps at each other's limits.
+cut as (
+    select
+        *,
+        list([greatest(begin_m, 250 * block), least(end_m, 250 * (block + 1))])
+            over (partition by kind, route, name, year, block) as limits_in_block
+    from contested_blocks
 ),
 
 steps as (
-    select c.*, unnest(range(first_point.point_no, last_point.point_no)) as point_no
-    from contested as c
-    inner join (select *, place_m as begin_m from points) as first_point using (kind, name, route, year, begin_m)
-    inner join (select *, place_m as end_m from points) as last_point using (kind, name, route, year, end_m)
+    select
+        kind, name, route, year, day, number, text,
+        end_m - begin_m as row_m,
+        list_sort(list_filter(list_distinct(flatten(limits_in_block)), lambda m: m between begin_m and end_m)) as cuts_m,
+        unnest(cuts_m[:-2]) as step_begin_m,
+        unnest(cuts_m[2:]) as step_end_m
+    from cut
 ),
 
 latest_steps as (
-    select * from steps qualify day is not distinct from max(day) over (partition by point_no)
+    select * exclude (cuts_m)
+    from steps
+    qualify day is not distinct from max(day) over (partition by kind, route, name, year, step_begin_m)
 ),
 
 pieces as (
@@ -50,20 +61,17 @@ pieces as (
     where not is_contested
     union all
     select
-        s.kind, s.name, s.route, s.year, day, number, text, place_m, next_m, end_m - begin_m,
-        1 / count(*) over (partition by point_no)
-    from latest_steps as s
-    inner join points using (point_no)
+        kind, name, route, year, day, number, text, step_begin_m, step_end_m, row_m,
+        1 / count(*) over (partition by kind, route, name, year, step_begin_m)
+    from latest_steps
 ),
 
--- Matching by 250 m block keeps the join from comparing every pair on a route. A pair counts in the first block that
--- it shares.
 section_blocks as (
-    select *, unnest(range(floor(begin_m / 250)::bigint, floor(end_m / 250)::bigint + 1)) as block from sections
+    select *, unnest(range(floor(begin_m / 250)::bigint, ceil(end_m / 250)::bigint)) as block from sections
 ),
 
 piece_blocks as (
-    select *, unnest(range(floor(begin_m / 250)::bigint, floor(end_m / 250)::bigint + 1)) as block from pieces
+    select *, unnest(range(floor(begin_m / 250)::bigint, ceil(end_m / 250)::bigint)) as block from pieces
 ),
 
 shared as (
@@ -72,6 +80,7 @@ shared as (
         weight * (least(s.end_m, p.end_m) - greatest(s.begin_m, p.begin_m)) as overlap_m
     from piece_blocks as p
     inner join section_blocks as s using (route, block)
+    -- A pair counts in the first block that it shares.
     where p.begin_m < s.end_m and s.begin_m < p.end_m and block = floor(greatest(s.begin_m, p.begin_m) / 250)
 ),
 

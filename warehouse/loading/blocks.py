@@ -112,14 +112,20 @@ def _block(
     listed = measures if kind == "survey" else {}
     if kind == "attribute":
         listed = {name: _attribute(mapping, name) for name in lines if name not in own}
-    allowed = [name for name in own if name not in PLACE_COLUMNS or (name == "route" and "route" not in place)]
+    allowed = [
+        name for name in own if name not in PLACE_COLUMNS or (name == "route" and "route" not in place)
+    ]
     advice = "Declare a measure of your own under [measure.NAME]." if kind == "survey" else ""
     mapping.allow_only(lines, [*allowed, *listed], f"[{kind}]", advice)
     if isinstance(options, DeflectionLines):
         sensors = _sensors(mapping, options)
         listed, lines = {name: Column(name, "DOUBLE", "micron") for name in sensors}, lines | sensors
     if target.schema == "ltpp":
-        lines = {name.lower(): Line(column=[name]) for name in target.key if name not in MAY_BE_EMPTY} | lines
+        lines = {
+            name.lower(): Line.model_validate({"column": name})
+            for name in target.key
+            if name not in MAY_BE_EMPTY
+        } | lines
 
     block = Block(kind, target, options)
     labels = {column: line for line, column in LIMITS.items()}

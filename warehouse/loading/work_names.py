@@ -60,6 +60,7 @@ def _question(feed: Feed, spelling: Spelling) -> str:
     source = f'column = "{field.label}"' if field.label in feed.sheet.header else "..."
     values = ", ".join(f'"{name}" = "?"' for (name,) in unknown)
     return (
-        f"is no work that pavecast knows. Under [treatment], write work_class = {{ {source}, values = {{ {values} }} }} "
+        "is no work that pavecast knows. Under [treatment], write "
+        f"work_class = {{ {source}, values = {{ {values} }} }} "
         f"with one of {', '.join(CHOICES['work_class'])} for each ?"
     )
