@@ -115,5 +115,5 @@ def test_concrete_is_lost_for_its_surface_and_not_for_its_distress_surveys(simul
 
 
 def test_an_unknown_check_lists_the_known_ones():
-    with pytest.raises(pavecast.PavecastError, match="Choose from .*inferred_work"):
+    with pytest.raises(pavecast.PavecastError, match=r"Choose from .*inferred_work"):
         pavecast.check().rows("nonsense")

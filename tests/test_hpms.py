@@ -8,7 +8,7 @@ import pytest
 import pavecast
 from pavecast import PavecastError
 
-OLDER = "Year_Record|State_Code|Route_ID|Begin_Point|End_Point|Data_Item|Section_Length|Value_Numeric|Value_Text|Value_Date"
+OLDER = "Year_Record|State_Code|Route_ID|Begin_Point|End_Point|Data_Item|Section_Length|Value_Numeric|Value_Date"
 NEWER = "BeginDate|StateID|RouteID|BeginPoint|EndPoint|DataItem|ValueNumeric|ValueText|ValueDate|Comments"
 LANE_MILES = (
     "select left_out_reason, round(sum(length_m * coalesce(lanes, 1)) / 1609.344, 6) from core.section"
@@ -19,7 +19,7 @@ def load(name, header, *lines, state=9):
     """Each line is (begin, end, item, value, date)."""
     if header == OLDER:
         rows = [
-            f"2019|{state}|R1|{a}|{b}|{item}|{b - a:.3f}|{value}||{day}" for a, b, item, value, day in lines
+            f"2019|{state}|R1|{a}|{b}|{item}|{b - a:.3f}|{value}|{day}" for a, b, item, value, day in lines
         ]
     else:
         rows = [f"01/01/2022|{state}|R1|{a}|{b}|{item}|{value}||{day}|" for a, b, item, value, day in lines]

@@ -2,7 +2,9 @@
 with yearly as (
     select section_id, attribute, coalesce(year, 0) as year, value, 1 as covered_share from agency.attribute
     union all
-    select section_id, name, year, text, covered_share from core.route_overlay where kind = 'attribute' and stands_for_section
+    select section_id, name, year, text, covered_share
+    from core.route_overlay
+    where kind = 'attribute' and stands_for_section
 )
 
 select section_id, attribute, arg_max(value, (covered_share >= 0.5, year, value)) as value

@@ -43,7 +43,8 @@ steps as (
     select
         kind, name, route, year, day, number, text,
         end_m - begin_m as row_m,
-        list_sort(list_filter(list_distinct(flatten(limits_in_block)), lambda m: m between begin_m and end_m)) as cuts_m,
+        list_sort(list_filter(list_distinct(flatten(limits_in_block)), lambda m: m between begin_m and end_m))
+            as cuts_m,
         unnest(cuts_m[:-2]) as step_begin_m,
         unnest(cuts_m[2:]) as step_end_m
     from cut

@@ -33,7 +33,8 @@ claims as materialized (
 ),
 
 routes as (
-    select route, min(begin_m) as first_m, max(end_m) as last_m, max(standing) as standing, max(lanes_year) as lanes_year
+    select
+        route, min(begin_m) as first_m, max(end_m) as last_m, max(standing) as standing, max(lanes_year) as lanes_year
     from claims
     group by route
 ),

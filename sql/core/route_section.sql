@@ -102,9 +102,12 @@ named as (
         *,
         list_max(list_filter(markers, lambda marker: marker.marker_m <= begin_m)) as first_marker,
         list_max(list_filter(markers, lambda marker: marker.marker_m < end_m)) as last_marker,
-        printf('%.6f', (begin_m - coalesce(first_marker['marker_m'], 0)) / unit_m).rtrim('0').rtrim('.') as begin_name,
-        printf('%.6f', (end_m - coalesce(last_marker['marker_m'], 0)) / unit_m).rtrim('0').rtrim('.') as end_name,
-        regexp_replace(route, '(?i)[-_ ]?[NSEW]B$|[-_ ]([NSEWIDLR]|(NORTH|SOUTH|EAST|WEST)(BOUND)?|INC|DEC)$', '') as road
+        rtrim(rtrim(printf('%.6f', (begin_m - coalesce(first_marker['marker_m'], 0)) / unit_m), '0'), '.')
+            as begin_name,
+        rtrim(rtrim(printf('%.6f', (end_m - coalesce(last_marker['marker_m'], 0)) / unit_m), '0'), '.')
+            as end_name,
+        regexp_replace(route, '(?i)[-_ ]?[NSEW]B$|[-_ ]([NSEWIDLR]|(NORTH|SOUTH|EAST|WEST)(BOUND)?|INC|DEC)$', '')
+            as road
     from sections
     left join markers using (route)
     cross join settings
