@@ -61,7 +61,6 @@ def complete(con: Connection, feeds: list[Feed]) -> None:
     identifiers.respell(con, feeds)
     repeats.date_changing_attributes(con, feeds)
     repeats.average(con, feeds)
-    repeats.drop_carried_forward(con, feeds)
     if any("begin_m" in feed.fields for feed in feeds) and standby.is_standing_in(con):
         con.begin()
         views.start_overlay(con)
