@@ -174,6 +174,29 @@ def test_a_correction_keeps_and_brings_back_what_other_files_gave(rows):
     assert rows("select lanes from agency.section where section_id = 'D'") == [(4,)]
 
 
+def test_a_rating_is_not_carried_forward_from_the_fault_that_it_corrects(db, fresh):
+    mapping = MAPPING.replace("[survey]", "[survey]\ncarried_forward = true")
+    load([*YEAR_ONE[:3], "D,2002-05-02,60,4,4"], mapping=mapping)
+    for _ in range(2):
+        load(YEAR_ONE, mapping=mapping)
+    assert len(pavecast.loads()) == 2
+    assert tables() == fresh(YEAR_ONE, mapping=mapping)
+
+
+def test_rows_by_milepoint_are_corrected_and_unloaded(rows):
+    place = 'route = "ROAD"\nbegin = { column = "A", unit = "km" }\nend = { column = "B", unit = "km" }'
+    mapping = write("m.toml", place, "[survey]", 'survey_date = "YEAR"', 'cracking = "C"')
+    empty = tables()
+    for end in (30, 3):
+        write("ride.csv", "ROAD,A,B,YEAR,C", "R,0,1,2020,5", "R,1,2,2020,6", f"R,2,{end},2020,7")
+        pavecast.load("ride.csv", mapping=mapping)
+        assert rows("select sum(length_m) from core.section") == [(1000 * end,)]
+    pavecast.unload(2)
+    assert rows("select sum(length_m) from core.section") == [(30_000,)]
+    pavecast.unload(1)
+    assert tables() == empty
+
+
 def test_the_user_has_the_last_word(db, fresh):
     load(YEAR_ONE)
     load([*YEAR_ONE[:3], "E,2020-05-02,1,1,1"], earlier="keep")

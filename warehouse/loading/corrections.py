@@ -30,7 +30,6 @@ class Corrections:
         self.notes, self.copies, self.con, self.earlier = notes, notes.copies, notes.con, earlier
         # What replaced files gave, by table.
         self.replaced: dict[str, list[Copy]] = {}
-        self.withdrew = False
         # Sheets and earlier loads, for messages.
         self._replacing: dict[str, int] = {}
         self._adding: dict[str, int] = {}
@@ -122,7 +121,6 @@ class Corrections:
 
     def withdraw(self, name: str, key: list[str]) -> None:
         """Take out the records of `withdrawn_keys`, and load into them again what other files gave."""
-        self.withdrew = True
         self.copies.keep(self.notes.load_id, name, Role.WITHDRAWN, "from withdrawn_keys", Layout(key))
         self.con.execute(
             f"delete from {sql.table(name)} as a using withdrawn_keys as b where {sql.matching(key)}"

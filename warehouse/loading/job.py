@@ -159,9 +159,9 @@ class _Job:
         for target in {feed.target.name: feed.target for feed in feeds}.values():
             notes.take_stock(target)
         corrections.find(feeds, entry.mapping, entry.settings_hash)
-        declared = writing.write(notes, corrections, self.mapping, feeds, rejects)
+        writing.write(notes, corrections, self.mapping, feeds, rejects)
         agency.refuse_clashes_with_ltpp(con)
-        if not (declared or corrections.withdrew or ledger.is_news(con, feeds)):
+        if not (notes.is_news or ledger.has_new_rejects(con, feeds)):
             con.rollback()
             ledger.record_inputs(con, self.inputs)
             log.info("The warehouse already holds all of this, so nothing changed.")

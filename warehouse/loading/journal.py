@@ -11,6 +11,7 @@ from warehouse.loading.feeds import Feed, Target
 from warehouse.quoting import identifier, literal
 
 EXAMPLES = 3
+BRIEF = 30
 NO_ROWS = "select 1 as nothing limit 0"
 
 
@@ -45,10 +46,17 @@ def is_time(name: str, sql_type: str) -> bool:
     return cells.is_moment(sql_type) or name.lower() == "year"
 
 
+def _brief(part: object) -> str:
+    """A part of a key, for a message. A line's whole geometry is one."""
+    text = f"{part:.10g}" if isinstance(part, float) else str(part)
+    return text if len(text) <= BRIEF else f"{text[:BRIEF]}..."
+
+
 class Journal:
     def __init__(self, copies: Copies, load_id: int) -> None:
         self.copies, self.con, self.load_id = copies, copies.con, load_id
         self.losses: list[Loss] = []
+        self.is_news = False
         # Copies that are worth their time only once the load is known to change something.
         self._later: list[tuple[str, Role, str, Layout, str]] = []
 
@@ -114,6 +122,7 @@ class Journal:
         if keys and not self.has_rows(name):
             yield
             self.note(name, Role.FILLED, NO_ROWS, Layout(key))
+            self.is_news |= self.has_rows(name)
             return
         rows = f"from {sql.table(name)}"
         if keys:
@@ -123,6 +132,7 @@ class Journal:
         yield
         self._compare(name, key, f"from {earlier}", rows)
         if sql.count(self.con, "from changed_keys"):
+            self.is_news = True
             before = f"from {earlier} as a semi join changed_keys as b on {sql.matching(key)}"
             changed = f"select {sql.listed(key)} from changed_keys"
             self.copies.keep(self.load_id, name, Role.CHANGED, changed, Layout(key))
@@ -149,6 +159,10 @@ class Journal:
         lost = 'from changed_keys where "#gained" < 0'
         if total := sql.count(self.con, lost):
             removed = sql.count(self.con, f'{lost} and "#left" = 0')
-            first = self.con.execute(f'select {sql.listed(key)} {lost} order by "#left", 1 limit {EXAMPLES}')
-            examples = [", ".join(str(part) for part in row if part is not None) for row in first.fetchall()]
+            first = self.con.execute(
+                f'select {sql.listed(key)} {lost} order by "#left", {sql.listed(key) if key else 1} limit {EXAMPLES}'
+            )
+            examples = [
+                ", ".join(_brief(part) for part in row if part is not None) for row in first.fetchall()
+            ]
             self.losses.append(Loss(name, removed, total - removed, examples))

@@ -44,10 +44,10 @@ def _counts(feed: Feed) -> list[int]:
     return [feed.read, feed.stored, feed.read - feed.stored - feed.rejected, feed.rejected, feed.changed]
 
 
-def is_news(con: Connection, feeds: list[Feed]) -> bool:
-    """Whether the load changed a row, or rejected any of a file not yet on record."""
+def has_new_rejects(con: Connection, feeds: list[Feed]) -> bool:
+    """Whether the load rejected rows of a file that is not yet on record."""
     recorded = con.execute("select sha256 from meta.file where rows_rejected > 0").fetchall()
-    return any(feed.stored or (feed.rejected and (feed.sheet.sha256,) not in recorded) for feed in feeds)
+    return any(feed.rejected and (feed.sheet.sha256,) not in recorded for feed in feeds)
 
 
 def next_load_id(con: Connection) -> int:

@@ -1,7 +1,7 @@
 """Writing the staged rows of a load into their tables, under the eye of its journal."""
 
 from warehouse.attach import Connection
-from warehouse.loading import agency, extra, journal, merging
+from warehouse.loading import agency, extra, journal, merging, repeats
 from warehouse.loading import copies as sql
 from warehouse.loading.copies import Layout, Role
 from warehouse.loading.corrections import Corrections
@@ -16,20 +16,19 @@ MEASURES = "agency.measure"
 
 def write(
     notes: Journal, corrections: Corrections, mapping: Mapping | None, feeds: list[Feed], rejects: Rejects
-) -> bool:
-    """Returns whether the mapping declared anything new."""
+) -> None:
+    """Declare the mapping's measures, take out what corrected files no longer give, and merge in the rest."""
     if not mapping:
         _write_tables(notes, corrections, feeds, rejects)
-        return False
+        return
     used = {*mapping.measures, *(name for feed in feeds for name in feed.target.spread)}
     with notes.watching(MEASURES, ["measure"]):
-        declared = agency.declare_measures(notes.con, mapping)
+        agency.declare_measures(notes.con, mapping)
         _write_tables(notes, corrections, feeds, rejects)
         given_up = {name for old in corrections.replaced.values() for name in old[0].layout.spread} - used
         _drop_measures_without_readings(notes.con, given_up)
     # Without these, the load's readings would mean nothing.
     notes.note(MEASURES, Role.RELIED_ON, _names(used), Layout(["measure"]))
-    return declared
 
 
 def _names(measures: set[str]) -> str:
@@ -40,7 +39,8 @@ def _drop_measures_without_readings(con: Connection, measures: set[str]) -> None
     if measures:
         con.execute(f"""
             delete from {MEASURES}
-            where measure in ({_names(measures)}) and measure not in (select measure from agency.survey)""")
+            where measure in ({_names(measures)})
+                and measure not in (select measure from agency.survey union select measure from agency.route_survey)""")
 
 
 def _write_tables(notes: Journal, corrections: Corrections, feeds: list[Feed], rejects: Rejects) -> None:
@@ -53,23 +53,33 @@ def _write_tables(notes: Journal, corrections: Corrections, feeds: list[Feed], r
     for name, (copy, *_) in corrections.replaced.items():
         key = corrections.key(name, copy.layout.key)
         if name not in tables and corrections.find_withdrawn(copy.table_name, key, []):
+            notes.is_news = True
             with notes.watching(copy.table_name, key, "from withdrawn_keys"):
                 corrections.withdraw(copy.table_name, key)
 
 
 def _write_table(notes: Journal, corrections: Corrections, feeds: list[Feed], rejects: Rejects) -> None:
     con, target = notes.con, feeds[0].target
-    if not rejects.keep:
-        # A copy's rows are all repeats, unless some have to be rejected along with the original's.
-        feeds = list({feed.rows: feed for feed in reversed(feeds)}.values())[::-1]
     if target.schema == "extra":
         notes.before_reshaping(target.name, {name: column.type for name, column in target.columns.items()})
         extra.prepare(con, target)
     key = corrections.key(target.name, target.key)
     types = {name: target.columns[name].type for name in key}
-    keys = [sql.as_types(con, journal.given(feed), types) for feed in feeds]
+    keys = [sql.as_types(con, rows, types) for rows in dict.fromkeys(map(journal.given, feeds))]
     withdrawn = corrections.find_withdrawn(target.name, key, feeds)
+    # That a file no longer vouches for a record is worth keeping, even while another file does.
+    notes.is_news |= withdrawn
+    if any(feed.carried_forward for feed in feeds):
+        # Such ratings are judged against the stored ones, so none of a replaced file's may be left among those.
+        withdrawn = corrections.find_withdrawn(target.name, key, [])
+        places = [name for name in key if not journal.is_time(name, types[name])]
+        rated = f"select distinct {sql.listed(places)} from ({sql.union(keys)})"
+        notes.note(target.name, Role.RELIED_ON, rated, Layout(places))
     with notes.watching(target.name, key, sql.union(keys + ["from withdrawn_keys"] * withdrawn)):
         if withdrawn:
             corrections.withdraw(target.name, key)
+        repeats.drop_carried_forward(con, feeds)
+        if not rejects.keep:
+            # A copy's rows are all repeats, unless some have to be rejected along with the original's.
+            feeds = list({feed.rows: feed for feed in reversed(feeds)}.values())[::-1]
         merging.Merge(con, feeds).run(rejects)
