@@ -8,7 +8,9 @@ import pytest
 import pavecast
 from pavecast import PavecastError
 
-OLDER = "Year_Record|State_Code|Route_ID|Begin_Point|End_Point|Data_Item|Section_Length|Value_Numeric|Value_Date"
+OLDER = (
+    "Year_Record|State_Code|Route_ID|Begin_Point|End_Point|Data_Item|Section_Length|Value_Numeric|Value_Date"
+)
 NEWER = "BeginDate|StateID|RouteID|BeginPoint|EndPoint|DataItem|ValueNumeric|ValueText|ValueDate|Comments"
 LANE_MILES = (
     "select left_out_reason, round(sum(length_m * coalesce(lanes, 1)) / 1609.344, 6) from core.section"
@@ -49,7 +51,10 @@ def test_both_layouts_give_one_history(rows):
     ]
     assert rows("select section_id, functional_class from core.section") == [("R1_0_0.1", "Interstate")]
     assert rows("select distinct surface_type from core.period") == [("continuous",)]
-    assert rows("select attribute, value from core.attribute") == [("nhs", "1")]
+    assert rows("select attribute, value from core.attribute order by 1") == [
+        ("hpms_year", "2022"),
+        ("nhs", "1"),
+    ]
     assert rows("select year, trucks_per_day from core.traffic_year") == [(2022, 800)]
     assert rows("select treatment_date, work_class from core.treatment") == [(date(2011, 7, 1), "overlay")]
 
@@ -76,6 +81,15 @@ def test_a_reading_carried_into_the_next_submission_is_one_survey(rows):
     load("old.csv", OLDER, (0, 0.1, "IRI", 90, "06/04/2019"))
     load("new.csv", NEWER, (0, 0.1, "IRI", 90, "06/04/2019"), (0.1, 0.2, "IRI", 0, ""))
     assert rows("select count(*) from core.survey") == [(1,)]
+
+
+def test_road_that_the_latest_submission_lacks_is_left_out(rows):
+    load("old.csv", OLDER, (0, 0.1, "IRI", 90, ""), (0.1, 0.3, "IRI", 90, ""))
+    load("new.csv", NEWER, (0, 0.1, "IRI", 90, "06/04/2021"))
+    assert rows(f"{LANE_MILES} group by 1 order by 1") == [
+        ("not in the latest HPMS submission", 0.2),
+        (None, 0.1),
+    ]
 
 
 def test_mistakes_are_named(db):

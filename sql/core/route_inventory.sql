@@ -1,6 +1,7 @@
 -- One row per section by milepoint, with what the agency's [section] rows say of it: for each column, the latest year
 -- that covers half of the section. Lanes are a mean by length, so that lane-miles are kept, and need not be whole.
 -- Where the agency gives lanes for some of its roads, the others cannot be weighed against them and are left out.
+-- So is road that the latest HPMS submission no longer has, which is most often the same road under another route id.
 with latest as (
     select
         section_id,
@@ -8,8 +9,18 @@ with latest as (
         arg_max(number, year + 10000 * (covered_share >= 0.5)::integer) as number,
         arg_max(text, year + 10000 * (covered_share >= 0.5)::integer) as text
     from core.route_overlay
-    where kind = 'section' and if(name = 'left_out_reason', covered_share >= 0.5, stands_for_section)
+    where
+        kind in ('section', 'attribute')
+        and (kind = 'section' or name = 'hpms_year')
+        and if(name = 'left_out_reason', covered_share >= 0.5, stands_for_section)
     group by section_id, name
+),
+
+network as (
+    select
+        (select count(lanes) + count(two_way_lanes) > 0 from agency.route_section) as has_lanes,
+        (select max(year) from agency.route_attribute where attribute = 'hpms_year') as submitted_year,
+        (select year(max(survey_date)) from agency.route_survey) as surveyed_year
 ),
 
 described as (
@@ -41,11 +52,13 @@ select
         s.left_out_reason,
         texts['left_out_reason'],
         case
-            when lanes is null and (select count(lanes) + count(two_way_lanes) from agency.route_section) > 0
-                then 'lanes not given'
+            when try_cast(texts['hpms_year'] as integer) < submitted_year and submitted_year >= surveyed_year
+                then 'not in the latest HPMS submission'
+            when lanes is null and has_lanes then 'lanes not given'
         end
     ) as left_out_reason,
     s.begin_m,
     s.end_m
 from core.route_section as s
 left join described using (section_id)
+cross join network

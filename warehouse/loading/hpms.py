@@ -44,6 +44,8 @@ class Item(NamedTuple):
     other_codes: tuple[int, ...] = ()
 
 
+# The attribute that holds the latest year in which a stretch of road was submitted.
+SUBMISSION = "hpms_year"
 SURFACES = {
     **dict.fromkeys([2, 6, 7, 8], "asphalt"),
     **dict.fromkeys([3, 4, 9, 10], "jointed"),
@@ -62,7 +64,7 @@ ATTRIBUTES = (
     "NHS OWNERSHIP COUNTY_CODE COUNTY_ID URBAN_CODE URBAN_ID ROUTE_NUMBER SPEED_LIMIT AADT AADT_SINGLE_UNIT"
 )
 ITEMS = {
-    "IRI": [Item("survey", "iri", "in/mi", other_codes=(0,))],
+    "IRI": [Item("survey", "iri", "in/mi", other_codes=(0,)), Item("attribute", SUBMISSION)],
     "RUTTING": [Item("survey", "rutting", "in")],
     "FAULTING": [Item("survey", "faulting", "in")],
     "CRACKING_PERCENT": [Item("survey", "cracking")],
@@ -163,7 +165,10 @@ def _feed(sheet: Sheet, name: str, item: Item, targets: Targets, measures: dict[
     else:
         if item.kind in ("survey", "attribute"):
             spread(target, measures[item.column] if item.kind == "survey" else Column(item.column, "VARCHAR"))
-        fields[item.column] = _value(sheet, name, item, columns[item.column])
+        if item.column == SUBMISSION:
+            fields[SUBMISSION] = replace(fields["year"], column=columns[SUBMISSION])
+        else:
+            fields[item.column] = _value(sheet, name, item, columns[item.column])
         telling = item.column
     when = f"{_item(sheet)} = {literal(name)}"
     # Every row has a place, so all the items of a sheet share those fields and read them once.
