@@ -152,4 +152,5 @@ geometry = "geometry"
         shapely.from_wkb(pyogrio.raw.read("out.gpkg")[2]), to_feet.transform, interleaved=False
     )
     assert len(cut) > 3 * len(given)
-    assert shapely.length(cut).sum() == pytest.approx(shapely.length(shapely.from_wkb(given)).sum(), rel=1e-4)
+    whole = np.nansum(shapely.length(shapely.from_wkb(given)))
+    assert np.nansum(shapely.length(cut)) == pytest.approx(whole, rel=1e-4)

@@ -84,9 +84,9 @@ def unload(load_id: int, format: str, db: str | None) -> None:
 
 
 @click.command()
-@click.argument("path")
-def mapping(path: str) -> None:
-    """Draft the mapping for an agency's file or folder, and print it.
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+def mapping(paths: tuple[str, ...]) -> None:
+    """Draft the mapping for an agency's files or folders, and print it.
 
     Columns and units are guessed from names and values. Check each line and replace every "?".
 
@@ -94,7 +94,7 @@ def mapping(path: str) -> None:
     Example:
       pavecast mapping surveys.csv > agency.toml
     """
-    click.echo(pavecast.draft_mapping(path), nl=False)
+    click.echo(pavecast.draft_mapping(*paths), nl=False)
 
 
 COMMANDS: list[click.Command] = [load, loads, unload, mapping]

@@ -159,9 +159,7 @@ class Journal:
         lost = 'from changed_keys where "#gained" < 0'
         if total := sql.count(self.con, lost):
             removed = sql.count(self.con, f'{lost} and "#left" = 0')
-            first = self.con.execute(
-                f'select {sql.listed(key)} {lost} order by "#left", {sql.listed(key) if key else 1} limit {EXAMPLES}'
-            )
+            first = self.con.execute(f"select {sql.listed(key)} {lost} order by all limit {EXAMPLES}")
             examples = [
                 ", ".join(_brief(part) for part in row if part is not None) for row in first.fetchall()
             ]
