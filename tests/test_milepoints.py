@@ -154,6 +154,19 @@ def test_the_choice_of_sections_changes_and_can_be_taken_back(rows):
     assert rows(LIMITS) == by_survey
 
 
+def test_an_own_section_in_two_pieces_takes_no_readings_from_between_them(rows):
+    load(
+        PLACE + SURVEY + '[section]\nsection_id = "NAME"',
+        own="NAME,ROUTE,FROM,TO  Town,A,0,3  Bridge,A,1,2",
+        surveys="ROUTE,FROM,TO,DATE,IRI  A,0,1,2021,1  A,1,2,2021,3  A,2,3,2021,1",
+    )
+    assert rows("select section_id, value from core.survey order by 1") == [
+        ("Bridge", 3),
+        ("Town_A_0_1", 1),
+        ("Town_A_2_3", 1),
+    ]
+
+
 def test_own_sections_take_records_by_id_too(rows):
     load(
         PLACE + SURVEY + '[section]\nsection_id = "NAME"\nfiles = "own*"\n' + WORK + 'section_id = "JOB"',
@@ -184,6 +197,19 @@ def test_markers_are_as_far_apart_as_the_rows_show(rows):
         ("A_10+1.9_12+0.1", 11_900, 500),
         ("A_12+0.1_12+0.5", 12_400, 400),
         ("A_300+0_300+0.7", 12_800, 700),
+    ]
+
+
+def test_distance_that_was_measured_again_is_not_counted_twice(rows):
+    load(
+        MARKERS + 'length = { column = "KM", unit = "km" }' + SURVEY,
+        surveys="""ROUTE,M1,D1,M2,D2,KM,DATE,IRI
+            A,1,0,2,0,1.1,2020,1  A,1,0,2,0,0.9,2021,1  A,2,0,2,1,1,2021,1""",
+    )
+    assert rows("select length_m, left_out_reason from core.section order by begin_m") == [
+        (900, None),
+        (200, "no longer within the surveyed limits"),
+        (1000, None),
     ]
 
 

@@ -3,7 +3,8 @@
 -- the surveys from the latest back, then the rest of the inventory. Within a year the shorter row prevails.
 --
 --   own_name: The agency's name for the section, where it has chosen its own
---   is_sliver: Whether this is a scrap that the limits of a later row left over
+--   share_of_row: Share of the prevailing row's length that is in this run
+--   is_foremost: Whether that row is of the route's latest survey, or one of the agency's own sections
 --   breaks_m [m]: Places within the run where a bridge or other left-out length, or the record of lanes, begins or ends
 with choice as (
     select bool_or(value = 'own') as own_chosen from agency.setting where name = 'sections'
@@ -110,6 +111,7 @@ steps as (
         points.*,
         winner.own_name as own_name,
         winner.row_m as row_m,
+        winner.precedence as precedence,
         -- The same for consecutive steps that one row, or one of the agency's own sections, has won.
         point_no - row_number() over (partition by prevailing order by point_no) as run_no,
         prevailing
@@ -124,8 +126,8 @@ select
     min(place_m) as begin_m,
     max(next_m) as end_m,
     own_name,
-    -- 80.5 m is a twentieth of a mile: half of the shortest usual section.
-    own_name is null and end_m - begin_m < least(80.5, min(row_m) / 2) as is_sliver,
+    least((end_m - begin_m) / min(row_m), 1) as share_of_row,
+    min(precedence) = min(min(precedence)) over (partition by route) as is_foremost,
     coalesce(list(place_m) filter (where is_break and own_name is null), []) as breaks_m
 from steps
 group by route, prevailing, run_no, own_name

@@ -25,11 +25,13 @@ markers as (
 runs as (
     select
         run.*,
-        -- Between markers a sliver is no road: it is what is left when the distance is measured again.
-        run.is_sliver and layout = 'latest survey' and markers.route is null as joins_neighbour,
+        layout = 'latest survey' and share_of_row < 0.5 as is_leftover,
+        -- A sliver is a leftover of up to a twentieth of a mile, which is half of the shortest usual section.
+        is_leftover and end_m - begin_m < 80.5 and markers.route is null as joins_neighbour,
         case
             when layout = 'own' and own_name is null then 'outside the agency''s own sections'
-            when run.is_sliver and markers.route is not null then 'no longer within the surveyed limits'
+            -- Between markers, a leftover is mostly no road: it appears when the distance is measured again.
+            when is_leftover and not is_foremost and markers.route is not null then 'no longer within the surveyed limits'
         end as left_out_reason,
         if(
             layout = 'fixed',
@@ -83,16 +85,13 @@ sections as (
     cross join settings
     group by
         route, own_name, left_out_reason,
-        case
-            when own_name is not null then 0
-            when layout = 'fixed' then floor((part_begin_m + part_end_m) / 2 / fixed_m)
-            else host_m
-        end
+        if(layout = 'fixed', floor((part_begin_m + part_end_m) / 2 / fixed_m), host_m)
     -- Anything shorter is the rounding of a milepoint.
     having length_m > 0.005
 ),
 
--- Thirty sites, on a network that counts each direction by itself.
+-- Ten miles (16,093 m), halved up to three times until the network holds sixty such lengths: thirty sites where each
+-- direction is a route.
 site_length as (
     select 16093.44 / pow(2, least(greatest(ceil(log2(60 * 16093.44 / sum(length_m))), 0), 3)) as site_m from sections
 ),
@@ -106,6 +105,8 @@ named as (
             as begin_name,
         rtrim(rtrim(printf('%.6f', (end_m - coalesce(last_marker['marker_m'], 0)) / unit_m), '0'), '.')
             as end_name,
+        concat(route, '_', first_marker['name'] || '+', begin_name, '_', last_marker['name'] || '+', end_name)
+            as limits_name,
         regexp_replace(route, '(?i)[-_ ]?[NSEW]B$|[-_ ]([NSEWIDLR]|(NORTH|SOUTH|EAST|WEST)(BOUND)?|INC|DEC)$', '')
             as road
     from sections
@@ -116,10 +117,10 @@ named as (
 
 select
     case
-        when own_name is null
-            then concat(route, '_', first_marker.name || '+', begin_name, '_', last_marker.name || '+', end_name)
+        when own_name is null then limits_name
+        -- One of the agency's own sections that lies in several pieces is a section for each.
         when own_name in (select own_name from sections group by own_name having count(*) > 1)
-            then own_name || '_' || route
+            then own_name || '_' || limits_name
         else own_name
     end as section_id,
     route,
