@@ -26,4 +26,6 @@ from warehouse.database import connect as connect
 from warehouse.errors import PavecastError as PavecastError
 from warehouse.loading import draft_mapping as draft_mapping
 from warehouse.loading import load as load
+from warehouse.loading import loads as loads
+from warehouse.loading import unload as unload
 from warehouse.simulator import simulate as simulate

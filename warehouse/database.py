@@ -7,8 +7,8 @@ from pathlib import Path
 
 import duckdb
 
-from warehouse import pending, sources
-from warehouse.attach import Connection, attach
+from warehouse import pending, sources, standby
+from warehouse.attach import Connection, attach, checkpoint
 from warehouse.errors import PavecastError
 
 Db = str | os.PathLike[str] | None
@@ -57,6 +57,7 @@ def transaction(db: Db = None, *, create: bool = False, files: bool = False) -> 
         con.begin()
         yield con
         con.commit()
+        checkpoint(con, locate(db))
 
 
 def is_simulated(con: Connection) -> bool:
@@ -86,4 +87,6 @@ def _is_current(con: Connection, path: Path, *, adopt: bool) -> bool:
             "Upgrade pavecast. The file was not changed."
         )
     built = con.execute("select distinct fingerprint from meta.definition").fetchall()
-    return revision == known[-1] and built == [(sources.fingerprint(),)]
+    if revision != known[-1] or built != [(sources.fingerprint(),)]:
+        return False
+    return not (standby.has_milepoints(con) and standby.is_standing_in(con))
