@@ -4,6 +4,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -62,6 +63,9 @@ def test_a_date_gets_one_forecast_however_it_is_asked_for(trained_db, copy_of, t
         pd.read_csv("at.csv", parse_dates=["date"])[columns], some, check_dtype=False
     )
     assert len(pavecast.sql("from results.forecast where measure = 'iri'")) == len(yearly)
+    asked = Path("dates.csv").read_bytes()
+    assert subprocess.run([*command[:-1], "dates.csv"], capture_output=True).returncode == 1
+    assert Path("dates.csv").read_bytes() == asked
 
 
 def test_to_year_levels_and_units(trained_db, copy_of):

@@ -18,7 +18,7 @@ from click.testing import CliRunner
 import pavecast
 from pavecast import PavecastError, cli
 from pavecast.terminal import deliver, show
-from warehouse.conversion import in_units, relations
+from warehouse.conversion import in_units, meanings, relations
 from warehouse.definitions import Meaning
 from warehouse.units import US_UNITS
 
@@ -88,6 +88,35 @@ def test_a_query_changes_nothing_unless_asked(db, query, files):
     with pytest.raises(PavecastError, match="read-only"):
         pavecast.sql(query.format(db), files=files)
     assert db.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "copy (select 1) to 'pavecast.duckdb' (format csv, use_tmp_file false)",
+        'copy core.state /* é */ TO "pavecast.duckdb"',
+        "select 1; explain analyze copy (select 'to') to ('pavecast' || '.duckdb.wal') -- the log",
+        "set variable name = 'pavecast.duckdb'; copy (select 1) to (getvariable('name'))",
+        "copy (select 1 as a, 2 as b) to '.' (partition_by a, overwrite)",
+    ],
+)
+def test_a_copy_never_replaces_the_warehouse(db, query):
+    before = db.read_bytes()
+    with pytest.raises(PavecastError, match="would be lost"):
+        pavecast.sql(query, write=True)
+    assert db.read_bytes() == before
+
+
+def test_a_copy_writes_any_other_file(db):
+    pavecast.sql("create table t as select 1 as n; copy t to 'mine.csv'; copy t from 'mine.csv'", write=True)
+    assert Path("mine.csv").read_text() == "n\n1\n"
+
+
+def test_no_column_keeps_a_metric_name_in_us_units(db):
+    with pavecast.connect(db) as con:
+        columns = [item for name in relations(con).values() for item in meanings(con, *name, "us").items()]
+    converted = {name for name, meaning in columns if meaning.unit in ("mi", "ft", "in", "ft2")}
+    assert [name for name in converted if re.search(r"_(km|mm|m|m2)(_|$)", name)] == []
 
 
 def test_pivots_plans_and_other_files_can_be_read(db):

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -48,13 +49,13 @@ def export_query(query: str, file: File, db: Db = None, *, units: System = "metr
     return path
 
 
-def writable(file: File, db: Db = None) -> Path:
+def writable(file: File, db: Db = None, inputs: Iterable[File] = ()) -> Path:
     """Refuse a file that an export could not write. Call it before long work that ends in one."""
     if Path(file).suffix.lower() not in _WRITERS:
         raise PavecastError(f"Cannot tell the format of {file}. End its name in {', '.join(_WRITERS)}.")
     if Path(file).suffix.lower() in maps.DRIVERS:
         gis.require(f"Writing {file}")
-    return destination(file, db)
+    return destination(file, db, inputs)
 
 
 def _write(con: Connection, query: str, reads: list[tuple[str, str]], path: Path, units: System) -> None:

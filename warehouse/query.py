@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import duckdb
 
 from warehouse.attach import Connection
 from warehouse.conversion import in_units
+from warehouse.copying import refuse_harmful_copies
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
 from warehouse.text import Relation
@@ -41,6 +42,9 @@ def result(
     """As `sql`, for reading the rows in pieces. A statement that returns none gives None."""
     if write and units != "metric":
         raise PavecastError("The warehouse is stored in metric units. Leave out --units when writing.")
+    if write:
+        with suppress(duckdb.ParserException):
+            refuse_harmful_copies(query, db)
     with connect(db, write=write, files=files or write) as con:
         try:
             if write:

@@ -54,5 +54,6 @@ def us_column_name(column: str, unit: str) -> str:
     if unit not in US_UNITS:
         return column
     metric, us = (f"_{_SUFFIXES.get(name, name.lower())}" for name in (unit, US_UNITS[unit].name))
-    stem = column.removesuffix("_left_out")
+    # The unit may stand before a word that says which part is meant, as in lane_km_left_out.
+    stem = column.removesuffix("_left_out").removesuffix("_measured")
     return stem.removesuffix(metric) + us + column[len(stem) :] if stem.endswith(metric) else column

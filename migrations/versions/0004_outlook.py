@@ -26,6 +26,13 @@ NEW_COLUMNS = {
 def upgrade() -> None:
     _give_models_a_surface()
     _describe_candidates()
+    op.create_table(
+        "section",
+        *(sa.Column(name, sa.String) for name in ("run_id", "section_id", "site_id")),
+        *(sa.Column(name, sa.Double) for name in ("length_m", "lanes", "area_m2")),
+        sa.Column("left_out_reason", sa.String),
+        schema="results",
+    )
     for table, columns in NEW_COLUMNS.items():
         for name, kind in columns.items():
             op.add_column(table, sa.Column(name, kind), schema="results")

@@ -18,6 +18,7 @@ from modeling.forecasting.starts import Forecast, Forecasters, forecast_starts, 
 from modeling.forecasting.subjects import Answer, Question
 from modeling.planning import freshness
 from warehouse.database import Db, connect
+from warehouse.query import sql
 
 DEFAULT_YEARS = 10
 NEVER_SURVEYED = "never surveyed for this measure"
@@ -63,7 +64,8 @@ def from_models(
 
 def _from_outlook(db: Db, measure: str, places: list[int]) -> Source:
     with freshness.current(db) as readable:
-        for part in Batches(readable, [measure]).parts:
+        sections = sql("select section_id from results.network order by all", readable)["section_id"]
+        for part in Batches(readable, [measure], sections).parts:
             with connect(readable) as con:
                 query = "from results.latest_curve where measure = ? and section_id between ? and ? order by section_id"
                 stored = con.execute(query, [measure, part.iloc[0], part.iloc[-1]]).to_arrow_table()

@@ -29,7 +29,7 @@ _WAIT_SECONDS = 2.0
 
 
 def refresh(db: Db = None) -> list[str]:
-    """Bring the stored outlook up to date, for SQL clients. Returns the measures that were worked out again."""
+    """Bring the stored outlook up to date, for SQL clients. Returns the parts that were worked out again."""
     if stale := _stale(db):
         from modeling.planning.outlook import rebuild
 

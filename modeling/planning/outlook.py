@@ -1,6 +1,6 @@
 """Working out the outlook: what is known of every section, and where that goes with the chosen models.
 
-Each measure's part is a run of its own, so training one measure leaves the others as they are.
+Each part is a run of its own, so training one measure leaves the others as they are.
 """
 
 import logging
@@ -27,10 +27,14 @@ log = logging.getLogger("pavecast")
 
 # How many sections, those worst at the explained horizon, have their drivers stored.
 EXPLAINED = 2_000
+# The part that lists the network's sections, as results.outlook_run names it, and its columns.
+SECTIONS = "(sections)"
+_SECTION = "section_id, site_id, length_m, lanes, area_m2, left_out_reason"
 
 
-def rebuild(db: Db, measures: list[str]) -> None:
-    """Store these measures' parts of the outlook anew, from one reading of the marts."""
+def rebuild(db: Db, stale: list[str]) -> None:
+    """Store these parts of the outlook anew, from one reading of the marts."""
+    measures = [name for name in stale if name != SECTIONS]
     with connect(db) as con:
         # Taken first, so that a change during the work leaves the result out of date, and not wrongly current.
         [(record_hash,)] = con.execute("from core.record_hash").fetchall()
@@ -38,28 +42,37 @@ def rebuild(db: Db, measures: list[str]) -> None:
         models = {measure: chosen_models(con, measure) for measure in measures}
     log.info("Bringing the outlook up to date.")
     with ExitStack() as stack:
-        parts = []
-        for measure, model_hash, parent in (run for run in runs if run[0] in measures):
+        recorders = {}
+        for name, model_hash, parent in (run for run in runs if run[0] in stale):
             facts = {"record_hash": record_hash, "model_hash": model_hash, "parent_run_id": parent}
-            recorder = stack.enter_context(
-                store.record(db, "outlook", "outlook", target=measure, commit=False, **facts)
-            )
-            parts.append(_Part(measure, models[measure], recorder))
-        modelled = {part.measure: part for part in parts if part.models}
+            recording = store.record(db, "outlook", "outlook", target=name, commit=False, **facts)
+            recorders[name] = stack.enter_context(recording)
+        parts = [_Part(measure, models[measure], recorders[measure]) for measure in measures]
         batches = Batches(db, measures)
         for number, sections in enumerate(batches.parts, 1):
-            with batches.open(sections, with_states=True) as batch:
-                for part in parts:
-                    with_no_curve = batch.states(part.measure, "not is_latest" if part.models else "true")
-                    part.add_states(with_no_curve)
-                starts = batch.starts(list(modelled)) if modelled else pd.DataFrame({"measure": []})
-            for name, rows in starts.groupby("measure"):
-                modelled[str(name)].add_curves(rows)
+            _add_batch(batches, sections, parts, recorders.get(SECTIONS))
             if len(batches.parts) > 1:
                 log.info("Outlook: %d of %d batches", number, len(batches.parts))
         for part in parts:
             part.explain_the_worst()
     store.commit_outlook(db)
+
+
+def _add_batch(
+    batches: Batches, sections: pd.Series, parts: list["_Part"], network: store.Recorder | None
+) -> None:
+    """The models run after the warehouse is let go."""
+    modelled = {part.measure: part for part in parts if part.models}
+    with batches.open(sections, with_states=True) as batch:
+        if network:
+            network.add("section", batch.frame(f"select {_SECTION} from core.section order by section_id"))
+        for part in parts:
+            part.add_states(batch.states(part.measure, "not is_latest" if part.models else "true"))
+        if not modelled:
+            return
+        starts = batch.starts(list(modelled))
+    for measure, rows in starts.groupby("measure"):
+        modelled[str(measure)].add_curves(rows)
 
 
 class _Part:

@@ -34,6 +34,9 @@ _VIEWS = {
     ("remaining_life", False): ("results.remaining_life", "years, years_lower, section_id"),
     ("remaining_life", True): ("results.life_left_out", "section_id"),
 }
+_WITH_AREA = (
+    "from results.section where area_m2 is not null and run_id in (select run_id from results.outlook_run)"
+)
 
 
 @dataclass(frozen=True)
@@ -155,7 +158,7 @@ def _refuse_what_has_no_answer(con: Connection, question: str, options: Options,
     for name in by:
         if not finds(f"from {groups.TABLE} where labels[{literal(name)}] is not null"):
             raise PavecastError(f"No section has a {name}. Map it, and load the sections again.")
-    if options.weight == "area" and not finds("from core.section where area_m2 is not null"):
+    if options.weight == "area" and not finds(_WITH_AREA):
         raise PavecastError("No section has an area. Map width_m or area_m2, and load the sections again.")
     if question == "remaining_life" and not finds("from results.outlook_curve where quantiles is not null"):
         wanted = "iri" if measure in ("", "overall") else measure
@@ -180,27 +183,29 @@ def _refuse_what_has_no_answer(con: Connection, question: str, options: Options,
 
 
 def _describe(con: Connection, options: Options) -> None:
-    """Say where the outlook starts, and what it cannot count."""
+    """Say where the outlook starts, and what it cannot forecast."""
     [(base, gap, total)] = con.execute(
         "select base_date, max_gap_years, (select count(*) from results.network) from results.outlook"
     ).fetchall()
-    counts = con.execute("""
-        select grouping(reason), reason, count(distinct section_id) from results.outlook_curve
-        where in_outlook and poor_edge is not null group by rollup (reason) order by all desc""").fetchall()
-    inside = counts[0][2]
+    (_, inside, _), *by_reason = con.execute("""
+        select reason, count(distinct section_id), list(distinct measure) from results.outlook_curve
+        where in_outlook and poor_edge is not null
+        group by rollup (reason) order by grouping(reason) desc, reason""").fetchall()
     if not inside and not options.left_out:
         raise PavecastError(
             f"No section was surveyed in the {gap} years up to {base}. "
             "Choose another base, or raise --max-gap-years. --left-out gives each section's reason."
         )
+    advice = "" if options.left_out else " --left-out lists what is not counted, and why."
     log.info(
-        "Base date %s. %d of %d sections have a survey or a new surface since %d.",
-        base,
-        inside,
-        total,
-        base.year - gap,
+        "Base date %s. %d of %d sections are known since %d.%s", base, inside, total, base.year - gap, advice
     )
-    if not options.measured and (reasons := [f"{reason} ({count})" for _, reason, count in counts if reason]):
-        log.warning("Sections without a forecast: %s.", "; ".join(reasons))
-    if not options.left_out:
-        log.info("--left-out lists what is not counted, and why.")
+    if options.measured:
+        return
+    trained = {measure for (measure,) in con.execute("select target from results.chosen_run").fetchall()}
+    gaps = [(reason, count, set(measures)) for reason, count, measures in by_reason if reason]
+    if untrained := sorted({measure for _, _, measures in gaps for measure in measures} - trained):
+        log.warning("Not trained, so not forecast: %s.", ", ".join(untrained))
+    for reason, count, measures in gaps:
+        if measures & trained:
+            log.warning("No forecast for %d sections: %s.", count, reason)

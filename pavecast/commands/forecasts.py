@@ -97,7 +97,7 @@ def forecast(
     from warehouse.export import writable
 
     if out:
-        writable(out, db)
+        writable(out, db, inputs=[given["at"]] if given["at"] else [])
     with pavecast.cluster(scheduler):
         deliver(store_forecast(db=db, **given), db, out=out, format=format, units=units)
 

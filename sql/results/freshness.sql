@@ -1,4 +1,4 @@
--- One row per measure of the outlook: whether what is stored comes from today's records and chosen models.
+-- One row per part of the outlook: whether what is stored comes from today's records and chosen models.
 -- Nothing else decides that. While any row is out of date, the views of the outlook refuse to answer.
 --
 --   up_to_date: Whether neither the records nor the measure's chosen models have changed since it was stored

@@ -16,7 +16,8 @@ select
     c.quantiles,
     c.section_id is not null as surveyed,
     c.reason
-from core.section as s
+from results.section as s
 cross join results.outlook_run as run
 cross join results.outlook
 left join results.curve as c on s.section_id = c.section_id and run.run_id = c.run_id and c.until_year is null
+where s.run_id in (select run_id from results.outlook_run) and run.run_id != s.run_id

@@ -16,7 +16,7 @@ limits as (
 needs as (
     select missing.*, coalesce(limits.measure, missing.measure) as needed, s.surface_type
     from missing
-    inner join results.section_attribute as s using (section_id)
+    left join results.section_surface as s using (section_id)
     left join limits on missing.measure = 'overall' and limits.in_overall and s.surface_type = limits.surface_type
 ),
 

@@ -13,8 +13,10 @@ with sections as (
         coalesce(length_m, round(avg(length_m) over (), 3)) * coalesce(lanes, 1) as lane_m,
         lanes,
         area_m2,
-        null::varchar as left_out_reason
-    from core.section
+        left_out_reason
+    from results.section
+    cross join results.outlook
+    where run_id in (select run_id from results.outlook_run)
 ),
 
 ungrouped as (  -- noqa: ST03

@@ -1,6 +1,8 @@
--- One row per measure that belongs in the outlook: the models that it should come from, and the newest run that
--- stored it. Deflection is costly to work out and has no limits, so d0 belongs only once it is trained.
+-- One row per part of the outlook: the models that it should come from, and the newest run that stored it. The parts
+-- are the list of sections and each measure. Deflection is costly to work out and has no limits, so d0 is a part only
+-- once it is trained.
 --
+--   measure: The measure, or (sections)
 --   model_hash: Hash of the measure's chosen models; empty if it has none
 --   parent_run_id: The newest of the runs that trained them
 --   stored_record_hash: core.record_hash when that run started
@@ -28,7 +30,7 @@ select
     stored.run_id,
     stored.record_hash as stored_record_hash,
     stored.model_hash as stored_model_hash
-from core.measure as m
+from (select measure from core.measure union all select '(sections)') as m
 left join models on m.measure = models.target
 left join stored on m.measure = stored.target
 where m.measure != 'd0' or models.target is not null

@@ -3,15 +3,7 @@
 --
 --   surface: asphalt or concrete; null if the section was never surveyed
 --   attributes: The agency's own attributes, by name
-with surfaces as (
-    select section_id, arg_max(surface_type, (origin_date, target)) as surface_type
-    from results.curve
-    cross join results.outlook
-    where until_year is null and run_id in (select run_id from results.outlook_run)
-    group by section_id
-),
-
-own as (
+with own as (
     select section_id, map(list(attribute order by attribute), list(value order by attribute)) as attributes
     from core.attribute
     group by section_id
@@ -23,5 +15,5 @@ select
     surfaces.surface_type,
     own.attributes
 from core.section as s
-left join surfaces using (section_id)
+left join results.section_surface as surfaces using (section_id)
 left join own using (section_id)

@@ -52,7 +52,7 @@ table(
     [run_id()],
     [
         text("name", "Name of the run: the measure, the study, or the user's own"),
-        text("kind", "train, forecast, explain, experiment, study, or outlook for a measure's part of it"),
+        text("kind", "train, forecast, explain, experiment, study, or outlook for a part of it"),
         target(),
         text("parent_run_id", "For a forecast, the newest of the runs that trained its models"),
         text("settings", "Settings, as JSON"),
@@ -201,6 +201,20 @@ table(
         surface_type(),
         text("reason", "Why it has no value or no curve"),
         horizon(),
+    ],
+    indexed=False,
+)
+
+table(
+    "results.section",
+    "The network as the stored outlook has it. It can be out of date, so read it through results.network",
+    [run_id(), section_id()],
+    [
+        text("site_id", "The section's site"),
+        number("length_m", "Length", "m"),
+        number("lanes", "Lanes that the section stands for"),
+        number("area_m2", "Paved area", "m2"),
+        text("left_out_reason", "Why the records keep it out of every answer, if they do"),
     ],
     indexed=False,
 )

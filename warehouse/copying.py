@@ -1,0 +1,73 @@
+"""Keeping a user's `copy ... to` off the warehouse and the files that it was loaded from."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import duckdb
+
+from warehouse.database import Db, locate
+from warehouse.errors import PavecastError
+from warehouse.files import destination
+
+
+def refuse_harmful_copies(script: str, db: Db) -> None:
+    """Raise if the script would write over something that cannot be made again. DuckDB itself would."""
+    warehouse = locate(db).resolve()
+    with duckdb.connect(config={"enable_external_access": False}) as con:
+        for statement in con.extract_statements(script):
+            words = _tokens(statement.query)
+            if [word.lower() for word in words[:2]] == ["set", "variable"]:
+                _try(con, statement.query)
+            for spelt in _targets(words):
+                # A bare or double-quoted name is a file name here, not a column.
+                name = (
+                    spelt.strip('"')
+                    if spelt[0] == '"' or spelt.isidentifier()
+                    else _try(con, f"select {spelt}")
+                )
+                if not name:
+                    raise PavecastError(f"Cannot tell which file {spelt} is. Give `copy` the name in quotes.")
+                target = Path(str(name)).expanduser().resolve()
+                if not target.is_dir():
+                    destination(target, db)
+                elif warehouse.is_relative_to(target) and "overwrite" in map(str.lower, words):
+                    raise PavecastError(
+                        f"{name} holds the warehouse, which would be lost. Name another folder."
+                    )
+
+
+def _tokens(statement: str) -> list[str]:
+    """As DuckDB's own lexer divides them. A keyword is rid of any comment that follows it."""
+    encoded, found = statement.encode(), duckdb.tokenize(statement)
+    words = []
+    for (start, kind), (end, _) in pairwise([*found, (len(encoded), None)]):
+        word = encoded[start:end].decode().strip()
+        words.append(
+            word.replace("/*", " ").replace("--", " ").split()[0] if kind.name == "keyword" else word
+        )
+    return words
+
+
+def _targets(words: list[str]) -> Iterator[str]:
+    """What follows the `to` of a `copy`: one token, or an expression in brackets."""
+    depth, copying = 0, False
+    start: int | None = None
+    for place, word in enumerate(words):
+        depth += word.startswith("(") - word.startswith(")")
+        if depth:
+            continue
+        if start is not None:
+            yield "\n".join(words[start : place + 1])
+            return
+        copying = copying or word.lower() == "copy"
+        if copying and word.lower() == "to":
+            start = place + 1
+
+
+def _try(con: duckdb.DuckDBPyConnection, statement: str) -> object:
+    """The statement's first value, if it can be worked out without the warehouse."""
+    try:
+        return (con.execute(statement).fetchone() or [None])[0]
+    except duckdb.Error:
+        return None
