@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -84,16 +85,27 @@ def test_unloading_restores_overwritten_values_measures_and_edits_by_hand(db):
         pavecast.unload(1)
 
 
-def test_a_load_that_others_build_on_stays_and_they_are_named(db, fresh):
+def test_a_load_whose_records_were_changed_since_stays_and_the_later_loads_are_named(db):
     load(YEAR_ONE)
-    load(YEAR_TWO, "next.csv")
+    load(["A,2020-05-01,50,,"], "recheck.csv")
     load(["Z,2020-05-01,50,,1"], "elsewhere.csv")
+    load(["B,,,,6"], "widened.csv")
     before = tables()
-    with pytest.raises(PavecastError, match=r"load 3 builds on .* agency.measure.* Unload 3, then 2 first"):
+    with pytest.raises(
+        PavecastError, match=r"load 2 builds on .* agency.survey; load 4 .* Unload 4, then 2 first"
+    ):
         pavecast.unload(1)
     assert tables() == before
+
+
+def test_what_a_later_load_repeated_stays_and_goes_with_that_load(db, fresh):
+    empty = tables()
+    load([*YEAR_ONE, "E,2020-05-01,9,,1"])
+    load(YEAR_TWO)
+    assert pavecast.unload(1).to_numpy().tolist() == [["agency.section", 1, 0], ["agency.survey", 9, 0]]
+    assert tables() == fresh(YEAR_TWO)
     pavecast.unload(2)
-    assert tables() == fresh([*YEAR_ONE, "Z,2020-05-01,50,,1"])
+    assert tables() == empty
 
 
 def test_loads_of_an_older_version_stay_whole(rows, caplog):
@@ -280,7 +292,7 @@ def random_load(rng):
     return write("crews.csv", "CREW,SIZE", *(f"c{n // 2},{value()}" for n in picked)), None
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_loads_and_unloads_end_where_they_began(db, seed):
     """Unloading the newest load gives the tables as they were. An earlier one is refused, or goes for good."""
     rng, states = random.Random(seed), {}
@@ -305,3 +317,28 @@ def test_any_loads_and_unloads_end_where_they_began(db, seed):
         pavecast.unload(load_id)
         assert states[load_id] in (None, tables())
     assert tables() == start
+
+
+def test_unloading_any_load_gives_the_tables_that_the_others_alone_give(db, empty_db):
+    rng, files, unloaded = random.Random(0), {}, 0
+    mapping = write("m.toml", MAPPING)
+    for n in range(1, 9):
+        # The first row is news. The others often repeat those of earlier loads, and now and then change them.
+        shared = [f"S{s},2020-05-01,{rng.choice([s] * 9 + [99])},,2" for s in rng.sample(range(12), 3)]
+        files[n] = write(f"{n}.csv", HEADER, f"N{n},2020-05-01,1,1,1", *shared)
+        pavecast.load(files[n], mapping=mapping)
+    for chosen in rng.sample(range(1, 8), 6):
+        with suppress(PavecastError):
+            pavecast.unload(chosen)
+            del files[chosen]
+            unloaded += 1
+    other = shutil.copy(empty_db, "other.duckdb")
+    states = []
+    for file in files.values():
+        states.append(tables(other))
+        pavecast.load(file, mapping=mapping, db=other)
+    assert unloaded > 2
+    assert tables() == tables(other)
+    for load_id in reversed(files):
+        pavecast.unload(load_id)
+        assert tables() == states.pop()

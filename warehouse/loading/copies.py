@@ -26,7 +26,7 @@ FOUND = 0
 class Role(StrEnum):
     GIVEN = "given"  # What a sheet said, typed and converted, whether or not it was news.
     SAMPLE = "sample"  # Hashes of some of a sheet's rows as they were written.
-    RELIED_ON = "relied on"  # Keys of declarations that the load needs.
+    RELIED_ON = "relied on"  # Keys of the sections whose stored ratings the load took as carried forward.
     WITHDRAWN = "withdrawn"  # Keys of the records that a corrected file no longer gives in full.
     CHANGED = "changed"  # Keys of the records that the load added, changed or removed.
     BEFORE = "before"  # The rows of those records as they were.

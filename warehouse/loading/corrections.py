@@ -5,16 +5,15 @@ again from what the other files gave. So nothing goes that any other file still 
 """
 
 import logging
-from itertools import count, groupby
+from itertools import groupby
 from pathlib import PurePath
 from typing import Literal
 
 from warehouse.loading import copies as sql
-from warehouse.loading import journal, merging, versions
+from warehouse.loading import journal, replay, versions
 from warehouse.loading.copies import Copy, Layout, Role
-from warehouse.loading.feeds import Column, Feed, Field, Target
+from warehouse.loading.feeds import Feed
 from warehouse.loading.journal import Journal, Loss
-from warehouse.loading.sheet import Sheet
 from warehouse.loading.versions import MOST, Version
 from warehouse.quoting import identifier, literal
 
@@ -50,17 +49,16 @@ class Corrections:
                 chosen += [(old, new) for old in self._choose(candidates, new)]
         for old, new in chosen:
             self._replace(old, new)
-        self._find_unrecorded(feeds)
+        self._find_unrecorded(feeds, mapping)
 
-    def _find_unrecorded(self, feeds: list[Feed]) -> None:
+    def _find_unrecorded(self, feeds: list[Feed], mapping: str | None) -> None:
         """Namesakes that were loaded before loads kept copies, and so cannot be replaced."""
-        found = self.con.execute(
-            "select parse_filename(source), load_id from meta.file where file_name is null"
-        )
-        loads = dict(found.fetchall())
-        for source in dict.fromkeys(feed.sheet.source for feed in feeds):
-            if (name := PurePath(source).name) in loads and self.earlier != "keep":
-                self._unrecorded[source] = loads[name]
+        found = self.con.execute("select source, load_id, sha256 from meta.file where file_name is null")
+        older = {_without_folders(source): rest for source, *rest in found.fetchall()}
+        for sheet in dict.fromkeys(feed.sheet for feed in feeds):
+            load_id, sha256 = older.get(_without_folders(sheet.source), (None, None))
+            if load_id and self.earlier != "keep" and (mapping or sha256 != sheet.sha256):
+                self._unrecorded[sheet.source] = load_id
 
     def _choose(self, candidates: list[Version], new: Version) -> list[Version]:
         # Each year's folder may hold a file of this name, and one may repeat most of the next.
@@ -107,7 +105,7 @@ class Corrections:
         incoming = sql.union(map(journal.given, feeds)) or journal.NO_ROWS
         found = []
         for copy in replaced:
-            types = self._types(copy, stored) | {column: stored[column] for column in key}
+            types = replay.types_now(self.copies, copy, stored) | {column: stored[column] for column in key}
             old, new = (sql.as_types(self.con, rows, types) for rows in (self.copies.rows(copy), incoming))
             if copy.layout.same_by == "key":
                 rows = _lacking(old, new, key, [column for column in types if column not in key])
@@ -125,37 +123,8 @@ class Corrections:
         self.con.execute(
             f"delete from {sql.table(name)} as a using withdrawn_keys as b where {sql.matching(key)}"
         )
-        stored = sql.stored_columns(self.con, name)
         for _, together in groupby(self.copies.in_force(name), lambda copy: copy.load_id):
-            self._load_again(name, key, stored, list(together))
-
-    def _load_again(self, name: str, key: list[str], stored: dict[str, str], copies: list[Copy]) -> None:
-        layout, feeds = copies[0].layout, []
-        schema, table = name.split(".", 1)
-        long = (layout.long[0], layout.long[1]) if layout.long else None
-        own_key = [column for column in layout.key if column in stored]
-        columns = {column: Column(column, stored[column]) for column in own_key}
-        target = Target(schema, table, own_key, columns, layout.same_by, long, layout.spread)
-        for n, copy in enumerate(copies):
-            types = self._types(copy, stored) | {column: stored[column] for column in key}
-            rows = sql.as_types(self.con, self.copies.rows(copy), types)
-            self.con.execute(f"""
-                create or replace temp table again_{n} as
-                select row_number() over () as "#row", *
-                from ({rows}) as a semi join withdrawn_keys as b on {sql.matching(key)}""")
-            if sql.count(self.con, f"from again_{n}"):
-                columns |= {column: Column(column, kind) for column, kind in types.items()}
-                fields = {column: Field(columns[column], "", "", column) for column in types}
-                sheet = Sheet(copy.source, [], None, count)
-                feeds.append(Feed(sheet, target, fields, rows=f"from again_{n}"))
-        if feeds:
-            merging.Merge(self.con, feeds).run(None)
-
-    def _types(self, copy: Copy, stored: dict[str, str]) -> dict[str, str]:
-        """The copy's columns that the table still has, with the types that they have there."""
-        layout = copy.layout
-        types = stored | (dict.fromkeys(layout.spread, stored[layout.long[1]]) if layout.long else {})
-        return {name: types[name] for name in sql.columns(self.con, self.copies.rows(copy)) if name in types}
+            replay.load_again(self.copies, list(together), key, "withdrawn_keys")
 
     def tell(self) -> None:
         """Say, in a few lines however many files there are, what was replaced and what went."""
@@ -176,13 +145,18 @@ class Corrections:
         if not self._replacing:
             return
         losses = self.notes.losses
-        lines = [
-            f"{_subject(self._replacing, 'replaces its', 'replace their')} version in {_loads(self._replacing)}."
-        ]
+        replacing = _subject(self._replacing, "replaces its version", "replace their versions")
+        lines = [f"{replacing} in {_loads(self._replacing)}."]
         lines += [f"  {_described(loss)}" for loss in losses]
         if losses:
             lines.append("To keep those, unload this load and load again with --earlier keep.")
         log.log(logging.WARNING if losses else logging.INFO, "\n".join(lines))
+
+
+def _without_folders(source: str) -> tuple[str, ...]:
+    """The file's name, and the sheet's after it if there is one."""
+    path = PurePath(source.lower())
+    return path.parts[-1:] if path.suffix else path.parts[-2:]
 
 
 def _lacking(old: str, new: str, key: list[str], values: list[str]) -> str:

@@ -117,13 +117,19 @@ class Journal:
             self.copies.keep(self.load_id, name, Role.RESHAPED, f"from {sql.table(name)}", Layout())
 
     @contextmanager
-    def watching(self, name: str, key: list[str], keys: str | None = None) -> Iterator[None]:
-        """Note what the block does to the records whose keys the query `keys` gives, or to all."""
-        if keys and not self.has_rows(name):
+    def watching(self, name: str, key: list[str], keys: str) -> Iterator[None]:
+        """As `comparing`, but a table that is empty needs no comparison. That keeps a first load quick."""
+        if self.has_rows(name):
+            with self.comparing(name, key, keys):
+                yield
+        else:
             yield
             self.note(name, Role.FILLED, NO_ROWS, Layout(key))
             self.is_news |= self.has_rows(name)
-            return
+
+    @contextmanager
+    def comparing(self, name: str, key: list[str], keys: str | None = None) -> Iterator[None]:
+        """Note what the block does to the records whose keys the query `keys` gives, or to all."""
         rows = f"from {sql.table(name)}"
         if keys:
             rows += f" as a semi join ({keys}) as b on {sql.matching(key)}"

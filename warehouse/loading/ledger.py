@@ -81,8 +81,8 @@ def record_inputs(con: Connection, paths: set[Path]) -> None:
     """Note where the files are, so that no output replaces one. Those that said nothing new count too."""
     con.execute(
         """insert into meta.input (load_id, path)
-        select (select max(load_id) from meta.load), path from unnest(?::varchar[]) as given (path)
-        where path not in (select path from meta.input) and exists (from meta.load)""",
+        select load_id, unnest(?::varchar[]) from meta.load where load_id = (select max(load_id) from meta.load)
+        except select load_id, path from meta.input""",
         [sorted(map(str, paths))],
     )
 

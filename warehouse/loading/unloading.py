@@ -8,9 +8,10 @@ from warehouse import scratch
 from warehouse.attach import Connection
 from warehouse.database import Db, connect, locate, transaction
 from warehouse.errors import PavecastError
-from warehouse.loading import cells, extra
+from warehouse.loading import cells, extra, merging, replay
 from warehouse.loading import copies as sql
 from warehouse.loading.copies import FOUND, Copies, Copy, Role
+from warehouse.loading.journal import Journal
 from warehouse.quoting import literal
 
 if TYPE_CHECKING:
@@ -18,9 +19,13 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("pavecast")
 
-LOADS = """
+LOADS = r"""
 with sheets as (
     select
+        -- The file on disk and the folder that it is in, without the members or sheets inside it.
+        regexp_extract(
+            regexp_replace(source, '(?i)(\.(zip|xls\w?|ods|mdb|accdb|gpkg))/.*', '\1'), '([^/\\]+[/\\])?[^/\\]+$'
+        ) as file,
         load_id, source, max(rows_read) as rows_read, max(rows_stored) as rows_stored,
         max(rows_rejected) as rows_rejected, max(replaced_by) as replaced_by
     from meta.file group by all
@@ -28,7 +33,7 @@ with sheets as (
 select
     load_id,
     date_trunc('second', loaded_at) as loaded_at,
-    min(source) || if(count(*) > 1, format(' and {} more', count(*) - 1), '') as files,
+    min(file) || if(count(distinct file) > 1, format(' and {} more', count(distinct file) - 1), '') as files,
     mapping,
     sum(rows_read)::bigint as rows_read,
     sum(rows_stored)::bigint as rows_stored,
@@ -55,13 +60,15 @@ def loads(db: Db = None) -> "pd.DataFrame":
 def unload(load_id: int, db: Db = None) -> "pd.DataFrame":
     """Take a load back, wholly or not at all. Returns the rows taken out of each table, and those put back.
 
-    Whatever it overwrote or removed returns. It is refused if a later load builds on it.
+    Whatever it overwrote or removed returns. What a later load repeated of it stays, as that load's. It is
+    refused if a later load changed the same records.
     """
     import pandas as pd
 
     with transaction(db, files=True) as con, scratch.loading(locate(db)) as folder:
         load_id = _known(con, load_id)
         cells.define(con)
+        con.execute(merging.MACROS)
         copies = Copies(con, folder)
         kept = sorted(copies.find(f"load_id = {load_id}"), key=lambda copy: copy.table_name.lower())
         tables = {name: list(found) for name, found in groupby(kept, lambda copy: copy.table_name.lower())}
@@ -107,7 +114,7 @@ def _refuse_if_built_on(copies: Copies, load_id: int, tables: dict[str, list[Cop
     for theirs in copies.find(f"load_id > {load_id}"):
         ours = tables.get(theirs.table_name.lower())
         if ours and theirs.load_id not in reasons and _builds_on(copies, theirs, ours):
-            reasons[theirs.load_id] = f"builds on what it put in {theirs.table_name}"
+            reasons[theirs.load_id] = f"builds on its rows in {theirs.table_name}"
     if reasons:
         said = "; ".join(f"load {later} {reasons[later]}" for later in sorted(reasons))
         order = ", then ".join(map(str, sorted(reasons, reverse=True)))
@@ -118,7 +125,7 @@ def _refuse_if_built_on(copies: Copies, load_id: int, tables: dict[str, list[Cop
 
 
 def _builds_on(copies: Copies, theirs: Copy, ours: list[Copy]) -> bool:
-    """Whether a later load's copy has a record that ours changed, even if it only repeats it."""
+    """Whether a later load's copy has a record that ours changed, and did more than repeat it."""
     if _having([theirs, *ours], Role.RESHAPED):
         return True
     if theirs.role == Role.WITHDRAWN:
@@ -126,6 +133,9 @@ def _builds_on(copies: Copies, theirs: Copy, ours: list[Copy]) -> bool:
         shared = _having(ours, Role.GIVEN, Role.CHANGED)
     else:
         shared = _changed(ours) if theirs.role in (Role.GIVEN, Role.CHANGED, Role.RELIED_ON) else []
+    if theirs.role == Role.GIVEN:
+        # Repeats can be handed over only where both loads tell records apart in the same way.
+        shared = [copy for copy in shared if copy.layout.key != theirs.layout.key]
     stored = sql.stored_columns(copies.con, theirs.table_name)
     for copy in shared:
         key = {name: stored[name] for name in copy.layout.key if name in theirs.layout.key and name in stored}
@@ -156,7 +166,29 @@ def _restore(copies: Copies, ours: list[Copy]) -> tuple[int, int]:
     for copy in _having(ours, Role.BEFORE):
         rows = sql.as_types(con, copies.rows(copy), stored)
         put_back += con.execute(f"insert into {table} by name {rows}").fetchall()[0][0]
-    return taken_out, put_back
+    return taken_out - _hand_over(copies, ours), put_back
+
+
+def _hand_over(copies: Copies, ours: list[Copy]) -> int:
+    """Give later loads the records that they only repeated, as if ours had never been. Returns the rows gained.
+
+    Next year's file repeats every section, and needs them when this year's is gone.
+    """
+    con, name, changed = copies.con, ours[0].table_name, _changed(ours)
+    same_table = f"lower(table_name) = lower({literal(name)})"
+    later = copies.find(f"load_id > {ours[0].load_id} and role = '{Role.GIVEN}' and {same_table}")
+    stored, rows_before = sql.stored_columns(con, name), sql.count(con, f"from {sql.table(name)}")
+    for load_id, together in groupby(later, lambda copy: copy.load_id):
+        given = list(together)
+        key = given[0].layout.key
+        if shared := [copies.rows(copy) for copy in changed if copy.layout.key == key]:
+            keys = sql.union(
+                sql.as_types(con, rows, {column: stored[column] for column in key}) for rows in shared
+            )
+            con.execute(f"create or replace temp table handed_keys as {keys}")
+            with Journal(copies, load_id).comparing(name, key, "from handed_keys"):
+                replay.load_again(copies, given, key, "handed_keys")
+    return sql.count(con, f"from {sql.table(name)}") - rows_before
 
 
 def _forget(con: Connection, load_id: int) -> None:

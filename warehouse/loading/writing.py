@@ -22,13 +22,15 @@ def write(
         _write_tables(notes, corrections, feeds, rejects)
         return
     used = {*mapping.measures, *(name for feed in feeds for name in feed.target.spread)}
-    with notes.watching(MEASURES, ["measure"]):
+    with notes.comparing(MEASURES, ["measure"]):
         agency.declare_measures(notes.con, mapping)
         _write_tables(notes, corrections, feeds, rejects)
         given_up = {name for old in corrections.replaced.values() for name in old[0].layout.spread} - used
         _drop_measures_without_readings(notes.con, given_up)
     # Without these, the load's readings would mean nothing.
-    notes.note(MEASURES, Role.RELIED_ON, _names(used), Layout(["measure"]))
+    notes.note(
+        MEASURES, Role.GIVEN, f"from {MEASURES} where measure in ({_names(used)})", Layout(["measure"])
+    )
 
 
 def _names(measures: set[str]) -> str:
