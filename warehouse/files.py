@@ -34,7 +34,7 @@ def destination(file: File, db: Db, inputs: Iterable[File] = ()) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft in a scratch folder beside `path`. It takes that name only when the block succeeds."""
-    with scratch.temporary(path.parent, ".pavecast-") as folder:
+    with scratch.temporary(path.parent, scratch.OUTPUT) as folder:
         draft = folder / path.name
         yield draft
         if path.exists():

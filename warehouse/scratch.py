@@ -16,6 +16,8 @@ from pathlib import Path
 LOCK = ".lock"
 # Made once the lock is held, as a folder without it may be about to be locked.
 HELD = ".held"
+# How the folder starts in which an output is written before it takes its name.
+OUTPUT = ".pavecast-"
 UNLOCKED_SECONDS = 3600
 _SUFFIX = "[0-9a-z_]" * 8
 
@@ -24,7 +26,7 @@ _locks: dict[Path, sqlite3.Connection] = {}
 
 def claim(folder: Path) -> Path:
     """Make a folder that `clear` leaves alone until `release`, or until this process ends."""
-    folder.mkdir(parents=True, mode=0o777)
+    folder.mkdir(parents=True)
     # Where locks do not work, the folder is never marked, and nobody else can lock it to clear it.
     with suppress(sqlite3.Error):
         _locks[folder] = _locked(folder)
@@ -76,6 +78,7 @@ def clear_beside(warehouse: Path, own_spill: Path) -> None:
     name = glob.escape(warehouse.name)
     clear(warehouse.parent, f"{name}.loading-{_SUFFIX}")
     clear(warehouse.parent, f"{name}.pending/*.draft")
+    clear(warehouse.parent, f"{OUTPUT}{_SUFFIX}")
     for folder in warehouse.parent.glob(f"{name}.spill-{_SUFFIX}"):
         if folder.name != own_spill.name:
             shutil.rmtree(folder, ignore_errors=True)
