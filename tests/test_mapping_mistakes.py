@@ -66,6 +66,13 @@ def test_ids_of_one_file_that_differ_by_zeros_are_asked_about(rows):
     assert rows("select count(*) from core.section") == [(2,)]
 
 
+def test_ids_made_of_limits_are_refused_once_the_limits_move(db):
+    mapping = SURVEY.replace('"ID"', '["ROUTE", "FROM", "TO"]')
+    load(mapping, first="ROUTE,FROM,TO,DATE,IRI A,0,1,2020,1 A,1,2,2020,1 B,0.5,1.5,2020,1")
+    with pytest.raises(PavecastError, match=r"A_0_1 and A_0\.01_1 overlap"):
+        load(mapping, second="ROUTE,FROM,TO,DATE,IRI A,0.01,1,2021,1")
+
+
 USUAL_NAMES = {
     "rebuild": "Reconstruction, Full-depth reclamation",
     "overlay": "Mill and fill, THIN OVERLAY, Patch and overlay, Resurfacing, Repaving, Overlay and shoulders",

@@ -213,6 +213,12 @@ def test_distance_that_was_measured_again_is_not_counted_twice(rows):
     ]
 
 
+def test_a_route_is_measured_in_one_way(db):
+    load(MARKERS + SURVEY, surveys="ROUTE,M1,D1,M2,D2,DATE,IRI  A,1,0.5,3,0,2021,1")
+    with pytest.raises(PavecastError, match="Route A has rows placed by reference marker and"):
+        load(PLACE + WORK, work="ROUTE,FROM,TO,DONE,WORK  A,0,1,2020,Overlay")
+
+
 def test_markers_without_lengths_are_as_far_apart_as_their_numbers(rows):
     load(
         MARKERS + SURVEY,

@@ -31,7 +31,8 @@ runs as (
         case
             when layout = 'own' and own_name is null then 'outside the agency''s own sections'
             -- Between markers, a leftover is mostly no road: it appears when the distance is measured again.
-            when is_leftover and not is_foremost and markers.route is not null then 'no longer within the surveyed limits'
+            when is_leftover and not is_foremost and markers.route is not null
+                then 'no longer within the surveyed limits'
         end as left_out_reason,
         if(
             layout = 'fixed',

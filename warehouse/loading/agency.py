@@ -205,32 +205,3 @@ def _date_by_survey(feed: Feed, others: list[Feed]) -> None:
     dates = {other.fields["survey_date"] for other in others if "survey_date" in other.fields}
     if feed.target.table.endswith(("section", "attribute")) and "year" not in feed.fields and len(dates) == 1:
         feed.dated_by = dates.pop()
-
-
-def refuse_clashes_with_ltpp(con: Connection) -> None:
-    """The views join on section_id and measure alone, so a shared name would blend two things.
-
-    Measures of the agency's own, and attributes, may be added to LTPP's sections.
-    """
-    if con.execute("""
-        from agency.measure where measure = 'faulting'
-            and exists (from ltpp.analysis_dis_jpcc where avg_wheelpath_fault is not null)""").fetchone():
-        raise PavecastError(
-            "faulting names both LTPP's measure and one of yours. Nothing was loaded. "
-            "Rename yours in the mapping, or use a warehouse of its own."
-        )
-    query = """
-        select section_id from (
-            select section_id from agency.section
-            union all select name from agency.route_section
-            union all select section_id from agency.survey anti join agency.measure using (measure)
-            union all select section_id from agency.treatment
-            union all select section_id from agency.traffic
-            union all select section_id from agency.deflection
-        ) semi join core.ltpp_section using (section_id) limit 1"""
-    if shared := con.execute(query).fetchone():
-        raise PavecastError(
-            f"{shared[0]} names both an LTPP section and one of yours. Nothing was loaded. "
-            "Give yours a prefix in the mapping, or use a warehouse of their own. "
-            "To LTPP's sections you can add only attributes and measures of your own."
-        )

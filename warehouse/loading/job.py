@@ -13,7 +13,7 @@ from warehouse import scratch
 from warehouse.attach import Connection, checkpoint
 from warehouse.database import Db, connect, locate
 from warehouse.errors import PavecastError
-from warehouse.loading import agency, cells, files, ledger, merging, routing, spelling, writing
+from warehouse.loading import cells, clashes, files, ledger, merging, routing, spelling, writing
 from warehouse.loading.cells import DateOrder, Decimal
 from warehouse.loading.copies import Copies
 from warehouse.loading.corrections import Corrections, Earlier
@@ -160,7 +160,7 @@ class _Job:
             notes.take_stock(target)
         corrections.find(feeds, entry.mapping, entry.settings_hash)
         writing.write(notes, corrections, self.mapping, feeds, rejects)
-        agency.refuse_clashes_with_ltpp(con)
+        clashes.refuse(con, feeds)
         if not (notes.is_news or ledger.has_new_rejects(con, feeds)):
             con.rollback()
             ledger.record_inputs(con, self.inputs)
