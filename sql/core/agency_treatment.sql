@@ -8,16 +8,29 @@
 --   treatment_date: Date of the work
 --   construction_no: The period: starts at 1 and rises with each piece of work
 --   inferred: True where the work was inferred from the surveys, not recorded
-with steps as (
+with done as (
+    select section_id, treatment_date, work, work_class, thickness_mm
+    from core.agency_work
+    where not planned
+    qualify sum(covered_share) over (partition by section_id, year(treatment_date), work_class) >= 0.5
+),
+
+undated as (
+    select distinct section_id, treatment_date
+    from done
+    where work_class in ('rebuild', 'overlay', 'skin') and treatment_date = make_date(year(treatment_date), 7, 1)
+),
+
+steps as (
     select
         s.section_id,
         s.survey_date,
+        s.measure,
         m.resurfacing_step,
         if(m.falls_with_wear, -s.value, s.value) as wear,
         lag(s.survey_date) over history as previous_date,
         lag(wear) over history as previous_wear,
         lag(wear, 2) over history as wear_before_last,
-        lead(wear) over history as next_wear,
         (s.surface = 'asphalt') != (lag(s.surface) over history = 'asphalt') as surface_changed
     from core.agency_reading as s
     inner join core.measure as m using (measure)
@@ -25,21 +38,23 @@ with steps as (
     window history as (partition by s.section_id, s.measure order by s.survey_date)
 ),
 
-leaps as (
-    select section_id, survey_date, max(previous_date) as previous_date
-    from steps
-    where
+-- Only these few steps are kept for the two uses below.
+telling as (
+    select
+        *,
+        section_id in (select section_id from undated) as has_undated_work,
         surface_changed
         or previous_wear - wear >= resurfacing_step
-        and coalesce(wear_before_last - wear >= resurfacing_step / 2, true)
-    group by section_id, survey_date
+        and coalesce(wear_before_last - wear >= resurfacing_step / 2, true) as is_leap
+    from steps
+    where is_leap or has_undated_work
 ),
 
-done as (
-    select section_id, treatment_date, work, work_class, thickness_mm
-    from core.agency_work
-    where not planned
-    qualify sum(covered_share) over (partition by section_id, year(treatment_date), work_class) >= 0.5
+leaps as (
+    select section_id, survey_date, max(previous_date) as previous_date
+    from telling
+    where is_leap
+    group by section_id, survey_date
 ),
 
 -- How much the readings improved, in resurfacing steps, up to and after each survey in a year of undated work.
@@ -47,13 +62,19 @@ gains as (
     select
         section_id,
         survey_date,
-        make_date(year(survey_date), 7, 1) as treatment_date,
+        treatment_date,
         avg((previous_wear - wear) / resurfacing_step) as gain_before,
         avg((wear - next_wear) / resurfacing_step) as gain_after
-    from steps
-    semi join (from done where work_class in ('rebuild', 'overlay', 'skin')) as surfacing
-        on steps.section_id = surfacing.section_id and make_date(year(survey_date), 7, 1) = surfacing.treatment_date
-    group by section_id, survey_date
+    from (
+        select
+            *,
+            make_date(year(survey_date), 7, 1) as treatment_date,
+            lead(wear) over (partition by section_id, measure order by survey_date) as next_wear
+        from telling
+        where has_undated_work
+    )
+    semi join undated using (section_id, treatment_date)
+    group by section_id, survey_date, treatment_date
     having coalesce(gain_before, gain_after) is not null
 ),
 

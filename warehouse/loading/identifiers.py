@@ -13,15 +13,16 @@ log = logging.getLogger("pavecast")
 NAMING = {"section": ("section_id", "name"), "route": ("route",), "site": ("site_id",)}
 
 _MACROS = r"""
--- Without what never tells two roads apart: letter case, the .0 of 7.0 and the 0 of 0.5.
+-- Without what never tells two roads apart: letter case, unseen characters, the .0 of 7.0 and the 0 of 0.5.
+create or replace temp macro as_seen(x) as lower(regexp_replace(x, '\pC', '', 'g'));
 create or replace temp macro same_anyhow(x) as if(
     contains(x, '.'),
-    regexp_replace(regexp_replace(lower(x), '(\d)\.0+($|[^\d.])', '\1\2', 'g'), '(^|[^\d.])0\.', '\1.', 'g'),
-    lower(x)
+    regexp_replace(regexp_replace(as_seen(x), '(\d)\.0+($|[^\d.])', '\1\2', 'g'), '(^|[^\d.])0\.', '\1.', 'g'),
+    as_seen(x)
 );
 -- Also without the zeros that a spreadsheet drops: those of 00123 and of 2.50.
 create or replace temp macro without_zeros(x) as if(
-    regexp_matches(x, '(^|\D)0|\.'),
+    regexp_matches(x, '(^|\D)0|\.|\pC'),
     same_anyhow(regexp_replace(
         regexp_replace(x, '(^|[^\d.])0+(\d)', '\1\2', 'g'), '(\.\d*[1-9])0+($|[^\d.])', '\1\2', 'g'
     )),
@@ -43,7 +44,8 @@ def respell(con: Connection, feeds: list[Feed]) -> None:
             create temp table respelt_{thing} as
             select distinct spelt, first(spelt) over best as kept from rivals
             window best as (
-                partition by bare order by feed is not null, spelt like '%.0', strlen(spelt) desc, spelt
+                partition by bare
+                order by feed is not null, as_seen(spelt) != lower(spelt), spelt like '%.0', strlen(spelt) desc, spelt
             )
             qualify spelt != kept and not bool_or(feed is null) over (partition by spelt)""")
         if changes := con.execute(

@@ -20,6 +20,7 @@ BLANK = -1
 SPREADSHEET_ROW_LIMITS = (2**16, 2**20)
 # Dates that cannot lie in the future. Work can: it is planned.
 OBSERVED_ON = ("survey_date", "visit_date", "test_date")
+ROUGHNESS = ("iri", "MRI")
 LARGEST = {"DOUBLE": 1e300, "INTEGER": 2e9, "BIGINT": 9e18}
 
 
@@ -179,7 +180,7 @@ def _fault(field: Field, n: int) -> str | None:
             wrong += f" or v{n} > date '{date.today()}' and not ({this_year})"
     elif kind in LARGEST:
         wrong = "v{n} not between {!r}::double and {!r}::double".format(*_bounds(field), n=n)
-        wrong += f" or v{n} = 0" if field.column.name == "iri" else ""
+        wrong += f" or v{n} = 0" if field.column.name in ROUGHNESS else ""
         wrong += "" if kind == "DOUBLE" else f" or v{n} != trunc(v{n})"
     elif not field.choices:
         return None
@@ -208,8 +209,9 @@ def _reason(field: Field, text: str, value: str | None) -> str:
         return f"{text!r} may have a decimal or a thousands mark; give --decimal point or comma"
     if value is None or re.search("inf|nan", value):
         return f"{text!r} is not a number"
-    if column.name == "iri" and float(value) == 0:
-        return "no road has an IRI of 0; if it stands for not measured, add missing = 0 to the mapping's iri"
+    if column.name in ROUGHNESS and float(value) == 0:
+        fix = "add missing = 0 to the mapping's iri" if column.name == "iri" else "empty the cell"
+        return f"no road has an IRI of 0; if it stands for not measured, {fix}"
     low, high = _bounds(field)
     if low <= float(value) <= high:
         return f"{text!r} is not a whole number"
