@@ -85,7 +85,7 @@ def test_a_reading_carried_into_the_next_submission_is_one_survey(rows):
 
 def test_road_that_the_latest_submission_lacks_is_left_out(rows):
     load("old.csv", OLDER, (0, 0.1, "IRI", 90, ""), (0.1, 0.3, "IRI", 90, ""))
-    load("new.csv", NEWER, (0, 0.1, "IRI", 90, "06/04/2021"))
+    load("new.csv", NEWER.replace("BeginDate", "Begin date"), (0, 0.1, "IRI", 90, "06/04/2021"))
     assert rows(f"{LANE_MILES} group by 1 order by 1") == [
         ("not in the latest HPMS submission", 0.2),
         (None, 0.1),
@@ -97,6 +97,10 @@ def test_mistakes_are_named(db):
         load("metric.csv", NEWER, (0, 0.1, "IRI", 1.4, ""))
     with pytest.raises(PavecastError, match="SURFACE_TYPE: '12' is no such code"):
         load("surface.csv", NEWER, (0, 0.1, "SURFACE_TYPE", 12, ""))
+    with pytest.raises(PavecastError, match="whose data item is ''"):
+        load("blank.csv", NEWER, (0, 0.1, "", 90, ""))
+    with pytest.raises(PavecastError, match="has no column Data_Item or DataItem"):
+        load("short.csv", NEWER.replace("DataItem", "What"), (0, 0.1, "IRI", 90, ""))
     load("ours.csv", NEWER, (0, 0.1, "IRI", 90, ""))
     with pytest.raises(PavecastError, match="states 10 and 9"):
         load("theirs.csv", NEWER, (0, 0.1, "IRI", 90, ""), state=10)

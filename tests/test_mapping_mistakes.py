@@ -51,7 +51,8 @@ def test_this_year_and_this_month_are_not_the_future(rows):
 def test_an_id_spelt_another_way_is_the_same_road(rows):
     load(
         SURVEY,
-        first="ID,DATE,IRI 00123,2020,1 US-2,2020,1 7,2020,1 A_.5,2020,1 B_2.50,2020,1 70,2020,1 us-2,2019,1 7\u200b,2019,1",
+        first="ID,DATE,IRI 00123,2020,1 US-2,2020,1 7,2020,1 A_.5,2020,1 B_2.50,2020,1 70,2020,1 "
+        "us-2,2019,1 7\u200b,2019,1",
     )
     load(SURVEY, second="ID,DATE,IRI 123,2021,1 us-2,2021,1 7.0,2021,1 A_0.5,2021,1 B_2.5,2021,1 700,2021,1")
     counts = {"00123": 2, "US-2": 3, "7": 3, "A_.5": 2, "B_2.50": 2, "70": 1, "700": 1}

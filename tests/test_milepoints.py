@@ -11,6 +11,7 @@ import pytest
 
 import pavecast
 from pavecast import PavecastError
+from warehouse.snapshot import Snapshot
 
 PLACE = """
 route = "ROUTE"
@@ -278,6 +279,24 @@ def test_a_route_line_is_shared_out_from_its_begin(rows):
         ("A_0_1", 0.75, 1),
         ("A_1_4", 0, 0.75),
     ]
+
+
+def test_a_batch_of_sections_gives_the_same_rows_as_the_whole(db):
+    lines = [
+        f"{r},{a / 1000},{b / 1000},{day},{iri},2" for (r, a, b, day), (iri, _) in random_surveys(4).items()
+    ]
+    load(
+        PLACE + SURVEY + WORK + '[section]\nlanes = "LANES"',
+        surveys=" ".join(["ROUTE,FROM,TO,DATE,IRI,LANES", *lines]),
+        work="ROUTE,FROM,TO,DONE,WORK  A,0,1.6,2020,Overlay",
+    )
+    with pavecast.connect(db) as con:
+        batch = Snapshot(con, "from core.section where begin_m < 1000")
+        for view in ("core.section", "core.survey", "core.period"):
+            whole = con.sql(
+                f"from {view} semi join chosen_section using (section_id) order by all"
+            ).fetchall()
+            assert con.sql(batch.sql(f"from {view} order by all")).fetchall() == whole
 
 
 def test_rows_put_in_by_sql_are_never_passed_over(db, insert, rows):

@@ -4,6 +4,7 @@ The older layout has Year_Record, State_Code and Route_ID. The newer has BeginDa
 """
 
 import logging
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -100,10 +101,10 @@ def feeds(con: Connection, spellings: dict[Sheet, Spelling], targets: Targets) -
     """A feed for each data item that pavecast uses, in each of the sheets that are HPMS's."""
     found, unused = [], set()
     for sheet, spelling in spellings.items():
-        if not _columns(sheet).keys() >= IDENTIFYING:
+        if not _is_hpms(sheet):
             continue
         spelling.order = spelling.order or "mdy"
-        names = {name for (name,) in sheet.run(f"select distinct {_item(sheet)} from {sheet.view}") if name}
+        names = _items(sheet)
         unused |= names - ITEMS.keys()
         measures = _measures(con, names)
         ours = [
@@ -126,9 +127,36 @@ def states(sheet: Sheet) -> list[str]:
 
 
 def _columns(sheet: Sheet) -> dict[str, int]:
+    """The position of each column that the sheet has, however its header is spaced."""
+    found = {header.replace("_", ""): n for header, n in sheet.positions.items()}
     return {
-        role: n for role, names in HEADERS.items() for name in names if (n := sheet.find(name)) is not None
+        role: found[name]
+        for role, names in HEADERS.items()
+        for name in (plain(name).replace("_", "") for name in names)
+        if name in found
     }
+
+
+def _is_hpms(sheet: Sheet) -> bool:
+    lacking = IDENTIFYING - _columns(sheet).keys()
+    if len(lacking) == 1:
+        raise PavecastError(
+            f"{sheet.source} is like an HPMS file, but has no column {' or '.join(HEADERS[lacking.pop()])}. "
+            "Add it, or describe the file in a mapping."
+        )
+    return not lacking
+
+
+def _items(sheet: Sheet) -> set[str]:
+    """The data items that the sheet has. A garbled one would be passed over as unused, so it is refused."""
+    placed = (
+        f"{_text(sheet, 'route')} is not null and try_cast({_text(sheet, 'begin')} as double) is not null"
+    )
+    found = sheet.run(f"select {_item(sheet)}, bool_or({placed}) from {sheet.view} group by 1 order by 1")
+    for name, has_place in found:
+        if has_place and not re.fullmatch(r"[A-Z0-9_]+", name or ""):
+            raise PavecastError(f"{sheet.source} has rows whose data item is {name or ''!r}. Correct them.")
+    return {name for name, _ in found if name}
 
 
 def _text(sheet: Sheet, role: str) -> str:
