@@ -126,6 +126,11 @@ def test_a_grade_or_a_length_of_cracking_is_not_taken_for_its_percentage():
     assert "cracking" not in tomllib.loads(drafted(pms=f"ID,YEAR,CRACK,TRANS_CRACK_FT,PCI {lines}"))["survey"]
 
 
+def test_a_bad_milepoint_is_named_and_does_not_turn_the_rows_into_ids(db):
+    with pytest.raises(PavecastError, match="row 2, column BMP: 'gate' is not a number"):
+        load(ride="ROUTE,BMP,EMP,YEAR,IRI R,gate,1,2020,90 R,1,2,2020,90 R,2,3,2020,90")
+
+
 def test_a_unit_that_nothing_tells_is_asked_for():
     draft = tomllib.loads(drafted(pms="ID,YEAR,LENGTH,PCI A,2020,300,70 B,2020,250,60"))
     assert draft["section"]["length_m"]["unit"] == "?"

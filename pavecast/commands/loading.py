@@ -94,7 +94,8 @@ def mapping(paths: tuple[str, ...]) -> None:
     Example:
       pavecast mapping surveys.csv > agency.toml
     """
-    click.echo(pavecast.draft_mapping(*paths), nl=False)
+    # A mapping must be UTF-8, whatever the terminal's own encoding.
+    click.echo(pavecast.draft_mapping(*paths).encode(), nl=False)
 
 
 COMMANDS: list[click.Command] = [load, loads, unload, mapping]

@@ -52,6 +52,9 @@ def survey_lines(sample: Sample, yearly: bool) -> tuple[list[Line], list[str]]:
         return [], [NAMED_YEAR]
     if not name and sample.year_in_name:
         return [Line("survey_date", FROM_NAME)], [NAMED_YEAR]
+    if not name and (unread := sample.find(vocabulary.SURVEY_DATE)):
+        sample.used.add(unread)
+        return [Line("survey_date", unread, "some of these cannot be read as dates")], [unread]
     if not name:
         return [Line("survey_date", UNKNOWN, 'a column, or a year as in { value = "2024" }')], []
     sample.used.add(name)

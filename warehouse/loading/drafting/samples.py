@@ -14,7 +14,7 @@ from warehouse.loading.blocks import YEAR
 from warehouse.loading.sheet import Sheet, cell, plain
 
 MAX_ROWS = 200_000
-# The share of a column's values that must be numbers, or dates, for it to be a column of them.
+# The share of a column's values that must be dates for it to be a column of them.
 MOSTLY = 0.9
 # A column of ours, with the year of the row's file or of its header.
 NAMED_YEAR = "#year"
@@ -103,7 +103,8 @@ class Sample:
         return self._numbers[name]
 
     def is_number(self, name: str) -> bool:
-        return self.numbers(name).count() >= MOSTLY * len(self.values(name))
+        """A stray word among numbers is a bad cell or a remark, and no reason to pass the column over."""
+        return 2 * self.numbers(name).count() > len(self.values(name))
 
     def remarks(self, name: str) -> list[str]:
         """What a column of numbers holds that is no number."""
