@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from warehouse.attach import CATALOG, Connection
 from warehouse.loading import cells
@@ -50,6 +50,19 @@ class Layout:
         return cls(list(target.key), target.same_by, list(target.long or ()), list(target.spread))
 
 
+class Note(NamedTuple):
+    """A copy that is yet to be made of the query `rows`."""
+
+    table_name: str
+    role: Role
+    rows: str
+    layout: Layout
+    source: str = ""
+
+    def labels(self) -> list[str]:
+        return [self.table_name, self.source, self.role, json.dumps(asdict(self.layout))]
+
+
 @dataclass
 class Copy:
     load_id: int
@@ -65,17 +78,28 @@ class Copies:
         self.con, self.scratch = con, scratch
         self._unpacked: dict[tuple[int, int], str] = {}
 
-    def keep(
-        self, load_id: int, table_name: str, role: Role, rows: str, layout: Layout, source: str = ""
-    ) -> None:
-        folder = tempfile.mkdtemp(dir=self.scratch)
-        labels = ", ".join(map(literal, (table_name, source, role, json.dumps(asdict(layout)))))
+    def keep(self, load_id: int, table_name: str, role: Role, rows: str, layout: Layout) -> None:
+        self.keep_all(load_id, [Note(table_name, role, rows, layout)])
+
+    def keep_all(self, load_id: int, notes: list[Note]) -> None:
+        """Several sheets often have the same rows, which are then written out only once."""
+        parent = Path(tempfile.mkdtemp(dir=self.scratch))
+        folders = {rows: n for n, rows in enumerate(dict.fromkeys(note.rows for note in notes))}
+        for rows, n in folders.items():
+            self.con.execute(f"""
+                copy ({rows}) to {literal(parent / str(n))}
+                (format parquet, compression zstd, parquet_version v2, file_size_bytes '{PART_SIZE}')""")
+        [(last,)] = self.con.execute("select coalesce(max(copy_no), 0) from meta.undo").fetchall()
+        labels = ", ".join(
+            f"({last + n}, {folders[note.rows]}, {', '.join(map(literal, note.labels()))})"
+            for n, note in enumerate(notes, 1)
+        )
         self.con.execute(f"""
-            copy ({rows}) to {literal(folder)}
-            (format parquet, compression zstd, parquet_version v2, file_size_bytes '{PART_SIZE}');
-            insert into meta.undo (load_id, copy_no, table_name, source, role, layout, content)
-            select {load_id}, (select coalesce(max(copy_no), 0) + 1 from meta.undo), {labels}, content
-            from read_blob({literal(glob.escape(folder) + "/*")})""")
+            insert into meta.undo by name
+            select {load_id} as load_id, labels.* exclude (folder), content
+            from read_blob({literal(glob.escape(str(parent)) + "/*/*")})
+            join (values {labels}) as labels (copy_no, folder, table_name, source, role, layout)
+                on folder = parse_path(filename)[-2]::integer""")
 
     def find(self, where: str) -> list[Copy]:
         """The copies that meet a condition on meta.undo, oldest first."""

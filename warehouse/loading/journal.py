@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from warehouse.loading import cells
 from warehouse.loading import copies as sql
-from warehouse.loading.copies import FOUND, Copies, Copy, Layout, Role
+from warehouse.loading.copies import FOUND, Copies, Copy, Layout, Note, Role
 from warehouse.loading.feeds import Feed, Target
 from warehouse.quoting import identifier, literal
 
@@ -58,18 +58,17 @@ class Journal:
         self.losses: list[Loss] = []
         self.is_news = False
         # Copies that are worth their time only once the load is known to change something.
-        self._later: list[tuple[str, Role, str, Layout, str]] = []
+        self._later: list[Note] = []
 
     def note(self, name: str, role: Role, rows: str, layout: Layout, source: str = "") -> None:
-        self._later.append((name, role, rows, layout, source))
+        self._later.append(Note(name, role, rows, layout, source))
 
     def save(self, feeds: list[Feed]) -> None:
         for feed in feeds:
             layout = replace(Layout.of(feed.target), headers=value_headers(feed))
             rows = f"select distinct * from ({given(feed)})" if _repeats_itself(feed) else given(feed)
             self.note(feed.target.name, Role.GIVEN, rows, layout, feed.sheet.source)
-        for noted in self._later:
-            self.copies.keep(self.load_id, *noted)
+        self.copies.keep_all(self.load_id, self._later)
 
     def has_rows(self, name: str) -> bool:
         exists = sql.stored_columns(self.con, name)
@@ -151,7 +150,7 @@ class Journal:
         names = list(map(identifier, sql.stored_columns(self.con, name)))
         filled = " + ".join(f"({column} is not null)::int" for column in names)
         signed = (
-            f"""select {sql.listed(key)}, {sign} as "#sign", hash(row({", ".join(names)})::varchar) as "#hash",
+            f"""select {sql.listed(key)}, {sign} as "#sign", hash({", ".join(names)}) as "#hash",
                 {filled} as "#filled" from ({rows})"""
             for sign, rows in ((-1, before), (1, after))
         )

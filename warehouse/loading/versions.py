@@ -109,6 +109,8 @@ def likeness(con: Connection, old: Version, new: Version) -> float:
     if not (pairs := _pairs(old, new)):
         return 0
     remapped = old.settings_hash != new.settings_hash
+    if not remapped and (old.sha256, old.source) == (new.sha256, new.source):
+        return 1
     reads_the_same = bool(old.headers() & new.headers()) or not old.headers()
     if remapped and old.sha256 == new.sha256:
         if reads_the_same:
