@@ -133,6 +133,14 @@ def test_sections_without_a_line_are_points_or_are_counted(insert, caplog):
     assert "1 of 2 sections, such as nowhere" in caplog.text
 
 
+@pytest.mark.parametrize("wkt", ["Main Street", ROAD.wkt])
+def test_a_line_that_is_not_in_degrees_is_not_put_on_a_map(insert, wkt):
+    insert("agency.section", "section_id", ("A",))
+    insert("agency.line", "section_id, geometry", ("A", wkt))
+    with pytest.raises(PavecastError, match="section A is not well-known text in longitude"):
+        pavecast.export("core.section", "out.gpkg")
+
+
 @pytest.mark.filterwarnings("ignore:Measured")
 def test_real_lines_cut_in_fixed_lengths_add_up_to_the_whole(real_data, db):
     Path("m.toml").write_text("""route = "ID"

@@ -199,12 +199,18 @@ def test_rows_by_milepoint_are_corrected_and_unloaded(rows):
     place = 'route = "ROAD"\nbegin = { column = "A", unit = "km" }\nend = { column = "B", unit = "km" }'
     mapping = write("m.toml", place, "[survey]", 'survey_date = "YEAR"', 'cracking = "C"')
     empty = tables()
+    write("ride.csv", "ROAD,A,B,YEAR,C", "R,0,1,2020,5", "R,1,2,2020,6", "R,2,30,2020,7")
+    by_id = write(
+        "ids.toml", 'section_id = ["ROAD", "A"]', "[survey]", 'survey_date = "YEAR"', 'cracking = "C"'
+    )
+    pavecast.load("ride.csv", mapping=by_id)
     for end in (30, 3):
         write("ride.csv", "ROAD,A,B,YEAR,C", "R,0,1,2020,5", "R,1,2,2020,6", f"R,2,{end},2020,7")
         pavecast.load("ride.csv", mapping=mapping)
-        assert rows("select sum(length_m) from core.section") == [(1000 * end,)]
-    pavecast.unload(2)
+        assert rows("select count(*), sum(length_m) from core.section") == [(3, 1000 * end)]
+    pavecast.unload(3)
     assert rows("select sum(length_m) from core.section") == [(30_000,)]
+    pavecast.unload(2)
     pavecast.unload(1)
     assert tables() == empty
 
@@ -214,9 +220,19 @@ def test_the_user_has_the_last_word(db, fresh):
     load([*YEAR_ONE[:3], "E,2020-05-02,1,1,1"], earlier="keep")
     assert tables() == fresh([*YEAR_ONE, "E,2020-05-02,1,1,1"])
     pavecast.unload(2)
+    misdated = [line.replace("2021", "2023") for line in YEAR_TWO]
+    load(misdated)
     load(YEAR_TWO)
-    load(YEAR_TWO, earlier="replace")
-    assert tables() == fresh(YEAR_TWO)
+    for _ in range(2):
+        load(YEAR_TWO, earlier="replace")
+    assert tables() == fresh(YEAR_ONE + YEAR_TWO)
+
+
+def test_a_correction_counts_after_a_load_that_forgot_the_mapping(rows):
+    load([*YEAR_ONE[:3], "D,2002-05-02,60,4,4"])
+    pavecast.load(write("surveys.csv", HEADER, *YEAR_ONE))
+    load(YEAR_ONE)
+    assert "D 2002" not in dict(rows(PCI))
 
 
 @pytest.mark.parametrize("toml", ["m.toml", "better.toml"])

@@ -7,8 +7,21 @@ import pyproj
 import shapely
 from numpy.typing import NDArray
 
+from warehouse.errors import PavecastError
+
 # A degree of longitude is shorter than one of latitude, so lengths are taken on the globe.
 GLOBE = pyproj.Geod(ellps="WGS84")
+
+
+def parse(wkt: str, section_id: str) -> shapely.Geometry:
+    """A stored shape. One that came as text in a CSV file or a frame may be anything."""
+    shape = shapely.from_wkt(wkt, on_invalid="ignore")
+    if shape is None or not (np.abs(shapely.bounds(shape)) <= (180, 90, 180, 90)).all():
+        raise PavecastError(
+            f"The line of section {section_id} is not well-known text in longitude and latitude: {wkt[:60]}. "
+            "Load the lines from a GIS file, whose projection is then converted."
+        )
+    return shapely.force_2d(shape)
 
 
 def cut(line: shapely.Geometry, shares: Sequence[tuple[float, float]]) -> Iterator[list[shapely.Geometry]]:

@@ -98,9 +98,10 @@ def _shapes(ask: Ask) -> dict[str, Any]:
     shapes = {section_id: shapely.Point(*place) for section_id, *place in ask(POINTS).fetchall()}
     pieces = defaultdict(list)
     for section_id, wkt in ask(WHOLE_LINES).fetchall():
-        pieces[section_id].append(shapely.from_wkt(wkt))
+        pieces[section_id].append(lines.parse(wkt, section_id))
     for wkt, sections, shares in ask(CUT_LINES).fetchall():
-        for section_id, parts in zip(sections, lines.cut(shapely.from_wkt(wkt), shares), strict=True):
+        cut = lines.cut(lines.parse(wkt, sections[0]), shares)
+        for section_id, parts in zip(sections, cut, strict=True):
             pieces[section_id] += parts
     return shapes | {section_id: lines.together(parts) for section_id, parts in pieces.items() if parts}
 

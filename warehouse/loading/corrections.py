@@ -61,12 +61,15 @@ class Corrections:
                 self._unrecorded[sheet.source] = load_id
 
     def _choose(self, candidates: list[Version], new: Version) -> list[Version]:
+        candidates = [old for old in candidates if any(map(new.fills, old.tables))]
         # Each year's folder may hold a file of this name, and one may repeat most of the next.
         same_bytes = [old for old in candidates if old.sha256 == new.sha256]
         same_place = [old for old in candidates if old.source == new.source]
         if self.earlier == "replace":
             # Said after the file has gone in as an addition, it means the version before that.
             again = [old for old in same_bytes if old.settings_hash == new.settings_hash]
+            if any(old.is_correction for old in again):
+                return again
             return again + [old for old in same_place or candidates if old not in again][-1:]
         candidates = [old for old in same_bytes if old in same_place] or same_bytes or candidates
         shares = {old: versions.likeness(self.con, old, new) for old in candidates}
@@ -75,7 +78,7 @@ class Corrections:
             # Of two earlier files that repeat each other, this corrects only the one that it is more like.
             if shares[old] > MOST and not any(versions.are_twins(self.con, old, other) for other in chosen):
                 chosen.append(old)
-        if same_place and not chosen and same_place[-1].tables.keys() & new.tables.keys():
+        if same_place and not chosen:
             self._adding[new.source] = same_place[-1].load_id
         return chosen
 
@@ -86,7 +89,7 @@ class Corrections:
         for copy in self.copies.find(f"{sheet} and role = '{Role.GIVEN}'"):
             name = copy.table_name.lower()
             # Another mapping, or none, may read the same file for other tables.
-            if name in old.tables and (name in new.tables or old.mapping == new.mapping):
+            if name in old.tables and (new.fills(name) or old.mapping == new.mapping):
                 self.replaced.setdefault(name, []).append(copy)
                 self.notes.mark_replaced(copy)
 

@@ -49,6 +49,12 @@ class Version:
     tables: dict[str, Rows]
     # A query for the hashes of its rows as written: all for the sheet at hand, a sample for an earlier one.
     hashes: str | None = None
+    # Whether it took the place of a still earlier version.
+    is_correction: bool = False
+
+    def fills(self, table: str) -> bool:
+        """Whether it fills this table, or the one that holds the same things placed the other way."""
+        return table.replace("route_", "") in {name.replace("route_", "") for name in self.tables}
 
     def headers(self) -> set[str]:
         """The columns from which it took dated values, or failing those any values."""
@@ -87,6 +93,8 @@ def earlier(copies: Copies, file_name: str) -> list[Version]:
             parts = [(copies.rows(copy), copy.layout.key, copy.layout.headers) for copy in given]
             version.tables[name.lower()] = _rows(con, parts)
         version.hashes = next((copies.rows(copy) for copy in kept if copy.role == Role.SAMPLE), None)
+        replaced = f"from meta.file where replaced_by = {load_id} and file_name = {literal(file_name)}"
+        version.is_correction = bool(sql.count(con, replaced))
         versions.append(version)
     return versions
 
@@ -106,8 +114,7 @@ def note_sample(notes: journal.Journal, feed: Feed) -> None:
 
 def likeness(con: Connection, old: Version, new: Version) -> float:
     """The share of `old` that `new` repeats. It is 0 where `new` is another year, or another use of the file."""
-    if not (pairs := _pairs(old, new)):
-        return 0
+    pairs = _pairs(old, new)
     remapped = old.settings_hash != new.settings_hash
     if not remapped and (old.sha256, old.source) == (new.sha256, new.source):
         return 1
