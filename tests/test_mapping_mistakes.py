@@ -51,10 +51,11 @@ def test_this_year_and_this_month_are_not_the_future(rows):
 def test_an_id_spelt_another_way_is_the_same_road(rows):
     load(
         SURVEY,
-        first="ID,DATE,IRI 00123,2020,1 US-2,2020,1 7,2020,1 A_.5,2020,1 B_2.50,2020,1 70,2020,1 us-2,2019,1",
+        first="ID,DATE,IRI 00123,2020,1 US-2,2020,1 7,2020,1 A_.5,2020,1 B_2.50,2020,1 70,2020,1 "
+        "us-2,2019,1 7\u200b,2019,1",
     )
     load(SURVEY, second="ID,DATE,IRI 123,2021,1 us-2,2021,1 7.0,2021,1 A_0.5,2021,1 B_2.5,2021,1 700,2021,1")
-    counts = {"00123": 2, "US-2": 3, "7": 2, "A_.5": 2, "B_2.50": 2, "70": 1, "700": 1}
+    counts = {"00123": 2, "US-2": 3, "7": 3, "A_.5": 2, "B_2.50": 2, "70": 1, "700": 1}
     assert dict(rows("select section_id, count(*) from core.survey group by 1")) == counts
 
 
@@ -64,6 +65,13 @@ def test_ids_of_one_file_that_differ_by_zeros_are_asked_about(rows):
         load(SURVEY, surveys=surveys)
     load("exact_ids = true\n" + SURVEY, surveys=surveys)
     assert rows("select count(*) from core.section") == [(2,)]
+
+
+def test_ids_made_of_limits_are_refused_once_the_limits_move(db):
+    mapping = SURVEY.replace('"ID"', '["ROUTE", "FROM", "TO"]')
+    load(mapping, first="ROUTE,FROM,TO,DATE,IRI A,0,1,2020,1 A,1,2,2020,1 B,0.5,1.5,2020,1")
+    with pytest.raises(PavecastError, match=r"A_0_1 and A_0\.01_1 overlap"):
+        load(mapping, second="ROUTE,FROM,TO,DATE,IRI A,0.01,1,2021,1")
 
 
 USUAL_NAMES = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from warehouse.loading import cells
 from warehouse.loading import copies as sql
-from warehouse.loading.copies import FOUND, Copies, Copy, Layout, Role
+from warehouse.loading.copies import FOUND, Copies, Copy, Layout, Note, Role
 from warehouse.loading.feeds import Feed, Target
 from warehouse.quoting import identifier, literal
 
@@ -58,18 +58,17 @@ class Journal:
         self.losses: list[Loss] = []
         self.is_news = False
         # Copies that are worth their time only once the load is known to change something.
-        self._later: list[tuple[str, Role, str, Layout, str]] = []
+        self._later: list[Note] = []
 
     def note(self, name: str, role: Role, rows: str, layout: Layout, source: str = "") -> None:
-        self._later.append((name, role, rows, layout, source))
+        self._later.append(Note(name, role, rows, layout, source))
 
     def save(self, feeds: list[Feed]) -> None:
         for feed in feeds:
             layout = replace(Layout.of(feed.target), headers=value_headers(feed))
             rows = f"select distinct * from ({given(feed)})" if _repeats_itself(feed) else given(feed)
             self.note(feed.target.name, Role.GIVEN, rows, layout, feed.sheet.source)
-        for noted in self._later:
-            self.copies.keep(self.load_id, *noted)
+        self.copies.keep_all(self.load_id, self._later)
 
     def has_rows(self, name: str) -> bool:
         exists = sql.stored_columns(self.con, name)
@@ -117,13 +116,19 @@ class Journal:
             self.copies.keep(self.load_id, name, Role.RESHAPED, f"from {sql.table(name)}", Layout())
 
     @contextmanager
-    def watching(self, name: str, key: list[str], keys: str | None = None) -> Iterator[None]:
-        """Note what the block does to the records whose keys the query `keys` gives, or to all."""
-        if keys and not self.has_rows(name):
+    def watching(self, name: str, key: list[str], keys: str) -> Iterator[None]:
+        """As `comparing`, but a table that is empty needs no comparison. That keeps a first load quick."""
+        if self.has_rows(name):
+            with self.comparing(name, key, keys):
+                yield
+        else:
             yield
             self.note(name, Role.FILLED, NO_ROWS, Layout(key))
             self.is_news |= self.has_rows(name)
-            return
+
+    @contextmanager
+    def comparing(self, name: str, key: list[str], keys: str | None = None) -> Iterator[None]:
+        """Note what the block does to the records whose keys the query `keys` gives, or to all."""
         rows = f"from {sql.table(name)}"
         if keys:
             rows += f" as a semi join ({keys}) as b on {sql.matching(key)}"
@@ -145,7 +150,7 @@ class Journal:
         names = list(map(identifier, sql.stored_columns(self.con, name)))
         filled = " + ".join(f"({column} is not null)::int" for column in names)
         signed = (
-            f"""select {sql.listed(key)}, {sign} as "#sign", hash(row({", ".join(names)})::varchar) as "#hash",
+            f"""select {sql.listed(key)}, {sign} as "#sign", hash({", ".join(names)}) as "#hash",
                 {filled} as "#filled" from ({rows})"""
             for sign, rows in ((-1, before), (1, after))
         )
