@@ -77,8 +77,9 @@ def summaries(families: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def _choose(con: Connection, run_id: str, model: str | None, target: str | None) -> tuple[str, str, str]:
     tested = con.execute(
-        "select target, model, validation from results.run_score where run_id = ? and errors is not null "
-        "order by target, validation != 'sites', validation, baseline, rmse, model",
+        "select target, model, validation from results.site_error where run_id = $1 "
+        "order by target, validation != 'sites', validation, "
+        "model in (select model from results.candidate where run_id = $1 and baseline), list_sum(errors), model",
         [run_id],
     ).fetchall()
     if not tested:

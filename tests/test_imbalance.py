@@ -151,6 +151,7 @@ def test_an_audit_by_hand(insert):
         ("r1", "iri", "train", None),
         ("r2", "iri", "forecast", "r1"),
     )
+    insert("results.candidate", "run_id, target, model, baseline", ("r1", "iri", "last_value", True))
     cases = [("A", "2002-01-01", 8), ("A", "2005-01-01", -6), ("B", "2005-01-01", 1)]
     insert(
         "results.prediction",

@@ -1,7 +1,6 @@
 """Keeping a user's `copy ... to` off the warehouse and the files that it was loaded from."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 
 import duckdb
@@ -40,8 +39,9 @@ def refuse_harmful_copies(script: str, db: Db) -> None:
 def _tokens(statement: str) -> list[str]:
     """As DuckDB's own lexer divides them. A keyword is rid of any comment that follows it."""
     encoded, found = statement.encode(), duckdb.tokenize(statement)
+    ends = [start for start, _ in found[1:]] + [len(encoded)]
     words = []
-    for (start, kind), (end, _) in pairwise([*found, (len(encoded), None)]):
+    for (start, kind), end in zip(found, ends, strict=False):
         word = encoded[start:end].decode().strip()
         words.append(
             word.replace("/*", " ").replace("--", " ").split()[0] if kind.name == "keyword" else word

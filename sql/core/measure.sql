@@ -11,7 +11,7 @@ with standard (measure, unit, minimum, maximum, resurfacing_step, scale, only_on
     ('iri', 'm/km', 0.0, 20.0, 0.6, 'log', null, 'Roughness, mean of both wheel paths'),
     ('rutting', 'mm', 0.0, 150.0, 5.0, 'sqrt', 'asphalt', 'Rut depth, mean of both wheel paths'),
     ('cracking', '%', 0.0, 100.0, 20.0, 'sqrt', null, 'Cracked share of the lane or, on jointed concrete, of slabs'),
-    ('faulting', 'mm', -25.0, 50.0, null, 'linear', 'concrete', 'Mean step at the joints, in the wheel path'),
+    ('faulting', 'mm', -25.0, 50.0, null, 'sqrt', 'concrete', 'Mean step at the joints, in the wheel path'),
     ('d0', 'micron', 0.0, 5000.0, null, 'log', null, 'Deflection under the plate at the standard load')
 ),
 

@@ -50,7 +50,7 @@ resurfaced as (
 
         if(m.falls_with_wear, -1, 1) * case m.scale
             when 'log' then ln(greatest(s.origin_value, 0.01))
-            when 'sqrt' then sqrt(s.origin_value)
+            when 'sqrt' then sqrt(greatest(s.origin_value, 0))
             else s.origin_value
         end as new_wear,
         round(new_wear - s.first_wear - s.change_since_first, 5) as new_step,

@@ -34,8 +34,11 @@ with surveys as (
         w.* exclude (section_id, treatment_date),
         (s.survey_date - date '2000-01-01') / 365.25 as t,
         if(m.falls_with_wear, -1, 1)
-        * case m.scale when 'log' then ln(greatest(s.value, 0.01)) when 'sqrt' then sqrt(s.value) else s.value end
-            as wear
+        * case m.scale
+            when 'log' then ln(greatest(s.value, 0.01))
+            when 'sqrt' then sqrt(greatest(s.value, 0))
+            else s.value
+        end as wear
     from core.survey as s
     inner join core.measure as m using (measure)
     asof left join mart.work_history as w on s.section_id = w.section_id and s.survey_date >= w.treatment_date

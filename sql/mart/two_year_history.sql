@@ -68,6 +68,6 @@ asof left join traffic using (section_id, origin_date)
 left join core.deflection_survey using (section_id, survey_date)
 left join core.period as period using (section_id, construction_no)
 inner join core.section as sections using (section_id)
-left join agency.section as own using (section_id)
+left join core.agency_section as own using (section_id)
 cross join mart.family_limit as limits
 where period.surface is distinct from 'concrete' and coalesce(last_iri + next_iri, d0 + next_d0_micron) is not null

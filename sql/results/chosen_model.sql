@@ -14,7 +14,7 @@ select
     run.simulated
 from results.model as model
 inner join results.run as run using (run_id)
-where run.kind = 'train'
+where model.surface is not null and run.kind = 'train'
 qualify row_number() over (
     partition by model.target, model.surface order by run.chosen_at desc nulls last, run.started_at desc
 ) = 1
