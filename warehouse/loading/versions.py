@@ -159,11 +159,15 @@ def _repeated(con: Connection, pairs: list[tuple[Rows, Rows]], *, keys_only: boo
         names = [] if keys_only else list(map(identifier, values))
         agreeing = " + ".join(["0", *(f"coalesce(a.{name} = b.{name}, false)::int" for name in names)])
         filled = " + ".join(["0", *(f"(a.{name} is not null)::int" for name in names)])
-        alike = f"{sql.matching(key)} and 2 * ({agreeing}) >= {filled}" if key else "false"
+        numbered = f'select row_number() over () as "#row", * from (select distinct * from ({before}))'
+        # The values are compared after the join: in its condition, they would make it try every pair of rows.
+        [(total, repeated)] = con.execute(f"""
+            select count(distinct a."#row"), count(distinct a."#row") filter (b."#found" and 2 * ({agreeing}) >= {filled})
+            from ({numbered}) as a
+            left join (select *, true as "#found" from ({after})) as b on {sql.matching(key) if key else "false"}
+        """).fetchall()
         # Where keys may repeat, one new row must not answer for several old ones.
-        before = f"select distinct * from ({before})"
-        total, offered = sql.count(con, before), sql.count(con, after)
-        repeated = min(offered, sql.count(con, f"from ({before}) as a semi join ({after}) as b on {alike}"))
+        repeated = min(repeated, sql.count(con, after))
         totals.append(total)
         unrepeated.append(total - repeated)
         if old.when:
