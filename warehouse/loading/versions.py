@@ -162,7 +162,9 @@ def _repeated(con: Connection, pairs: list[tuple[Rows, Rows]], *, keys_only: boo
         numbered = f'select row_number() over () as "#row", * from (select distinct * from ({before}))'
         # The values are compared after the join: in its condition, they would make it try every pair of rows.
         [(total, repeated)] = con.execute(f"""
-            select count(distinct a."#row"), count(distinct a."#row") filter (b."#found" and 2 * ({agreeing}) >= {filled})
+            select
+                count(distinct a."#row"),
+                count(distinct a."#row") filter (b."#found" and 2 * ({agreeing}) >= {filled})
             from ({numbered}) as a
             left join (select *, true as "#found" from ({after})) as b on {sql.matching(key) if key else "false"}
         """).fetchall()
