@@ -75,7 +75,7 @@ def trained_db(simulated_db, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def real_data():
-    """The folder of real samples: ltpp/, infopave/, resaved/, minnesota/, fwd/ and access/."""
+    """The folder of real samples. docs/architecture.md lists what it holds."""
     if folder := os.environ.get("PAVECAST_TEST_DATA"):
         return Path(folder)
     pytest.skip("PAVECAST_TEST_DATA is not set")

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from warehouse.attach import Connection
+from warehouse.attach import Connection, checkpoint
 from warehouse.conversion import in_units
 from warehouse.copying import refuse_harmful_copies
-from warehouse.database import Db, connect
+from warehouse.database import Db, connect, locate
 from warehouse.errors import PavecastError
 from warehouse.text import Relation
 from warehouse.units import System
@@ -55,6 +55,7 @@ def result(
                 yield con.sql(query)
             if write:
                 con.commit()
+                checkpoint(con, locate(db))
         except duckdb.PermissionException as error:
             raise PavecastError(f"{error}\nAdd --files to let a query read other files.") from None
         except duckdb.Error as error:

@@ -37,7 +37,7 @@ def part(source: Source) -> Part | None:
         # A file that feeds several tables has a line for each.
         [totals] = source.records("""
             select count(*) as "files and sheets", sum(rejected)::bigint as "rows rejected"
-            from (select sum(rows_rejected) as rejected from meta.file group by load_id, source)""")
+            from (select sum(rows_rejected) as rejected from core.loaded_file group by load_id, source)""")
         counts |= totals
     blocks: list[Block] = [Tiles([Tile(f"{count:,}", label) for label, count in counts.items()])]
     if len(surveys):

@@ -24,7 +24,9 @@ scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, not on local cores."
 )
 out = click.option(
-    "--out", metavar="FILE", help="Write to a .csv, .parquet or .xlsx file instead of printing."
+    "--out",
+    metavar="FILE",
+    help="Write to a .csv, .parquet, .xlsx, .gpkg or .geojson file instead of printing.",
 )
 
 

@@ -52,7 +52,7 @@ def sql(query: str, format: str, units: System, files: bool, write: bool, db: st
 @options.units
 @options.db
 def export(name: str, file: str, units: System, db: str | None) -> None:
-    """Write a table or view to a .parquet, .csv or .xlsx file.
+    """Write a table or view to a .parquet, .csv, .xlsx, .gpkg or .geojson file.
 
     \b
     Example:
