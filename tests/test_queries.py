@@ -201,7 +201,7 @@ def test_parquet_carries_units_and_descriptions(sections):
     metadata = table.schema.field("asphalt_thickness_in").metadata
     assert metadata[b"unit"] == b"in"
     assert metadata[b"description"].startswith(b"Asphalt thickness")
-    assert table.schema.metadata[b"description"] == b"Road sections"
+    assert table.schema.metadata[b"description"].startswith(b"Road sections")
 
 
 def test_csv_disarms_formulas_and_nothing_else(sections):

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from sklearn.base import BaseEstimator, RegressorMixin
 
 import pavecast
+from modeling.evaluation.models import Stored
 from modeling.store import record
 from modeling.workbench.bench import Bench
 from modeling.workbench.candidates import Candidate
@@ -131,6 +132,7 @@ def test_runs_are_chosen_and_removed_by_id(roads, db, rows, monkeypatch):
             ids.append(recorder.run_id)
             scope = {"target": "iri", "model": "m", "validation": "sites", "slice": "all"}
             recorder.add("metric", pd.DataFrame({"metric": ["brier"], "value": len(ids) / 4}), **scope)
+            recorder.add_model(Stored("iri", "m", "none", b"", "asphalt"))
     assert list(pavecast.show_run("iri").tables["results.metric"]["value"]) == [0.5]
     assert set(pavecast.compare_runs(ids).tables["results.metric"]["value"]) == {0.25, 0.5}
     trial = pavecast.experiment(roads, "wear", ["age"], learners="linear").run_id

@@ -38,6 +38,8 @@ def attach(path: Path, *, write: bool, wait: float = LOCK_WAIT_SECONDS, files: b
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
+            # DuckDB 1.4.0 and 1.4.1 cannot always open a file whose checkpoints reused metadata.
+            "experimental_metadata_reuse": False,
             "memory_limit": os.environ.get("PAVECAST_MEMORY", MEMORY_LIMIT),
             "temp_directory": str(spill),
         }
