@@ -14,7 +14,9 @@ with by_measure as (
 federal as (
     select *, if(basis = 'forecast', year, year(origin_date)) as known_in
     from by_measure
-    where measures_needed is not null
+    where
+        measures_needed is not null
+        and surface_type in (select surface_type from results.rated_measure where measure = 'overall')
 ),
 
 overall as (
