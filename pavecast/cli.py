@@ -38,6 +38,9 @@ def main() -> None:
     except Exception as error:
         from duckdb import Error
 
+        # DuckDB turns Ctrl-C into an error of its own.
+        if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+            sys.exit("\nAborted!")
         if not isinstance(error, PavecastError | Error | OSError):
             raise
         sys.exit(f"Error: {error}")

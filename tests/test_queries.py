@@ -266,3 +266,37 @@ def test_every_table_and_view_can_be_read_in_us_units(db):
             assert sorted(relations(con)) == names
             assert "length_ft" in con.sql("from core.section").columns
         assert "length_m" in con.sql("from core.section").columns
+
+
+def test_sql_and_export_read_the_callers_frames(sections):
+    costs = pd.DataFrame({"section_id": ["0101", "-5"], "cost": [10, 20]})
+    query = "select cost from core.section join costs using (section_id) order by cost"
+    assert pavecast.sql(query)["cost"].tolist() == [10, 20]
+    assert pavecast.sql(query, units="us")["cost"].tolist() == [10, 20]
+    assert pd.read_csv(pavecast.export(query, "costs.csv"))["cost"].tolist() == [10, 20]
+
+    # A table of the warehouse wins over a frame of its name.
+    pavecast.sql("create table main.costs as from costs where cost = 10", write=True)
+    assert len(costs) == 2
+    assert pavecast.sql(query)["cost"].tolist() == [10]
+    with pytest.raises(PavecastError, match="query does not exist"):
+        pavecast.sql("from query", files=True)
+
+
+def test_export_takes_a_query_that_changes_nothing(sections):
+    query = "select 2 * asphalt_thickness_in as asphalt_thickness_in from agency.section limit 1"
+    command("export", query, "twice.parquet", "--units", "us")
+    written = pq.read_table("twice.parquet")
+    assert written["asphalt_thickness_in"].to_pylist() == [pytest.approx(20)]
+    assert written.schema.metadata[b"query"].decode() == query
+    assert written.schema.field(0).metadata[b"description"] == b""
+    for refused, cause in {
+        "delete from agency.section": "read-only",
+        "copy agency.section to 'other.csv'": "read-only",
+        "select 1 as a, 2 as A": "two columns named a",
+        "set variable a = 1": "no rows",
+        "select nothing from core.section": "nothing",
+    }.items():
+        with pytest.raises(PavecastError, match=cause):
+            pavecast.export(refused, "out.csv")
+    assert not Path("out.csv").exists()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -47,6 +47,9 @@ def connect(
             con = attach(path, write=write, files=files)
         yield con
     finally:
+        # After Ctrl-C, DuckDB's threads may still be at work, and closing would wait for them.
+        with suppress(duckdb.Error):
+            con.interrupt()
         con.close()
 
 

@@ -2,6 +2,8 @@
 
 import difflib
 import math
+import re
+from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
@@ -15,6 +17,7 @@ from warehouse.database import Db, connect, is_simulated
 from warehouse.definitions import REFERENCE, Meaning
 from warehouse.errors import PavecastError
 from warehouse.files import File, destination, replacing
+from warehouse.query import Frames, users_query
 from warehouse.quoting import identifier
 from warehouse.text import Relation
 from warehouse.units import BY_MEASURE, System
@@ -22,22 +25,28 @@ from warehouse.units import BY_MEASURE, System
 Meanings = dict[str, Meaning]
 
 SHEET_ROWS = 1_048_576
+SHEET_COLUMNS = 16_384
 CELL_CHARACTERS = 32_767
 _BATCH_ROWS = 122_880
+_NOT_IN_PARQUET = r"\bINTERVAL\b|\bUNION\("
 
 
-def export(name: str, file: File, db: Db = None, *, units: System = "metric") -> Path:
-    """Write the table or view `name` to a .parquet, .csv, .xlsx, .gpkg or .geojson file. Returns its path."""
+def export(name: str, file: File, db: Db = None, *, units: System = "metric", frames: Frames = None) -> Path:
+    """Write a table, a view or a user's query. `pavecast.export` describes the options."""
     path = writable(file, db)
     with connect(db) as con:
         known = conversion.relations(con)
-        relation = known.get(name.lower()) or known.get(f"main.{name.lower()}")
-        if not relation:
+        if relation := known.get(name.lower()) or known.get(f"main.{name.lower()}"):
+            _write(con, f"from {identifier(*relation)}", [relation], path, units)
+        elif re.fullmatch(r"[\w.]*", name):
             alike = [key for key in known if key.endswith(f".{name.lower()}")]
             alike = alike or difflib.get_close_matches(name.lower(), known)
             hint = f"Did you mean {' or '.join(alike)}?" if alike else 'Try `pavecast sql "show all tables"`.'
             raise PavecastError(f"There is no table or view {name}. {hint}")
-        _write(con, f"from {identifier(*relation)}", [relation], path, units)
+        else:
+            # A query may give an old name to a new quantity, so its columns inherit no descriptions.
+            with users_query(con, name, frames=frames):
+                _write(con, name, [], path, units)
     return path
 
 
@@ -61,7 +70,9 @@ def writable(file: File, db: Db = None, inputs: Iterable[File] = ()) -> Path:
 def _write(con: Connection, query: str, reads: list[tuple[str, str]], path: Path, units: System) -> None:
     declared = {k: v for read in reversed(reads) for k, v in conversion.meanings(con, *read, units).items()}
     about = {"units": units, "simulated": str(is_simulated(con)).lower()}
-    if len(reads) == 1:
+    if not reads:
+        about["query"] = query
+    elif len(reads) == 1:
         comment = f"""select table_comment from information_schema.tables
             where (table_catalog, table_schema, table_name) = ('{CATALOG}', ?, ?)"""
         about["description"] = con.execute(comment, reads[0]).fetchall()[0][0] or ""
@@ -71,6 +82,10 @@ def _write(con: Connection, query: str, reads: list[tuple[str, str]], path: Path
             about["measure_units"] = ", ".join(f"{name}: {unit}" for name, unit in con.sql(listed).fetchall())
     with conversion.in_units(con, query, units):
         rows = con.sql(query)
+        if rows is None:
+            raise PavecastError("The query gives no rows to write. End it with a select.")
+        if twice := [name for name, count in Counter(map(str.lower, rows.columns)).items() if count > 1]:
+            raise PavecastError(f"The query has two columns named {twice[0]}. Rename one with `as`.")
         columns = {column: declared.get(column, Meaning("")) for column in rows.columns}
         try:
             with replacing(path) as draft:
@@ -88,7 +103,12 @@ def _parquet(rows: Relation, path: Path, columns: Meanings, about: dict[str, str
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    batches = rows.to_arrow_reader(_BATCH_ROWS)
+    # Arrow cannot write an interval or a union to Parquet.
+    values = (
+        f"#{place}{'::varchar' if re.search(_NOT_IN_PARQUET, str(kind)) else ''} as {identifier(name)}"
+        for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), 1)
+    )
+    batches = rows.project(", ".join(values)).to_arrow_reader(_BATCH_ROWS)
     fields = [field.with_metadata(columns[field.name]._asdict()) for field in batches.schema]
     # Field metadata is for Arrow readers. The file's own keys reach every reader, DuckDB among them.
     about = about | {f"column:{name}": meaning.comment() for name, meaning in columns.items()}
@@ -101,6 +121,10 @@ def _xlsx(rows: Relation, path: Path, columns: Meanings, about: dict[str, str]) 
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import XlsxFileError
 
+    if len(columns) > SHEET_COLUMNS:
+        raise PavecastError(
+            f"A sheet holds {SHEET_COLUMNS:,} columns, and there are {len(columns):,}. Use .parquet or .csv."
+        )
     if rows.limit(SHEET_ROWS).shape[0] == SHEET_ROWS:
         raise PavecastError(
             f"A sheet holds {SHEET_ROWS - 1:,} rows, and there are more. Use .parquet or .csv."
@@ -121,13 +145,10 @@ def _xlsx(rows: Relation, path: Path, columns: Meanings, about: dict[str, str]) 
     for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True)):
         sheet.set_column(place, place, max(len(name) + 2, 19 if kind.id == "timestamp" else 11))
         sheet.write_string(0, place, name, bold)
-    row_no = 0
-    while batch := cells.fetchmany(10_000):
-        for row in batch:
-            row_no += 1
-            for place, value in enumerate(row):
-                if value is not None:
-                    _write_cell(sheet, row_no, place, value, formats[place])
+    for row_no, row in enumerate(text.one_by_one(cells), 1):
+        for place, value in enumerate(row):
+            if value is not None:
+                _write_cell(sheet, row_no, place, value, formats[place])
 
     legend = book.add_worksheet("columns")
     legend.set_column(0, 0, 32)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import duckdb
 
 from warehouse.attach import Connection, checkpoint
-from warehouse.conversion import in_units
+from warehouse.conversion import in_units, relations
 from warehouse.copying import refuse_harmful_copies
 from warehouse.database import Db, connect, locate
 from warehouse.errors import PavecastError
@@ -18,6 +18,9 @@ from warehouse.units import System
 if TYPE_CHECKING:
     import pandas as pd
 
+# Frames that a query can read as tables, by name.
+Frames: TypeAlias = "dict[str, pd.DataFrame] | None"
+
 _EXPLAIN = re.compile(r"\s*explain\s+(analy[sz]e\s+|\((analy[sz]e|format)[\w\s,]*\))?", re.IGNORECASE)
 _VARIABLE = re.compile(r"(\s|--.*\n)*(re)?set\s+variable\s", re.IGNORECASE)
 _READ_ONLY = (
@@ -26,18 +29,30 @@ _READ_ONLY = (
 
 
 def sql(
-    query: str, db: Db = None, *, write: bool = False, files: bool = False, units: System = "metric"
+    query: str,
+    db: Db = None,
+    *,
+    write: bool = False,
+    files: bool = False,
+    units: System = "metric",
+    frames: Frames = None,
 ) -> "pd.DataFrame":
     """The rows of the last statement. `pavecast.sql` describes the options."""
     import pandas as pd
 
-    with result(query, db, write=write, files=files, units=units) as rows:
+    with result(query, db, write=write, files=files, units=units, frames=frames) as rows:
         return pd.DataFrame() if rows is None else rows.df()
 
 
 @contextmanager
 def result(
-    query: str, db: Db = None, *, write: bool = False, files: bool = False, units: System = "metric"
+    query: str,
+    db: Db = None,
+    *,
+    write: bool = False,
+    files: bool = False,
+    units: System = "metric",
+    frames: Frames = None,
 ) -> Iterator[Relation | None]:
     """As `sql`, for reading the rows in pieces. A statement that returns none gives None."""
     if write and units != "metric":
@@ -45,21 +60,34 @@ def result(
     if write:
         with suppress(duckdb.ParserException):
             refuse_harmful_copies(query, db)
-    with connect(db, write=write, files=files or write) as con:
-        try:
-            if write:
-                con.begin()
-            else:
-                _refuse_changes(con, query)
-            with in_units(con, query, units):
-                yield con.sql(query)
-            if write:
-                con.commit()
-                checkpoint(con, locate(db))
-        except duckdb.PermissionException as error:
-            raise PavecastError(f"{error}\nAdd --files to let a query read other files.") from None
-        except duckdb.Error as error:
-            raise PavecastError(_READ_ONLY if "read-only mode" in str(error) else str(error)) from None
+    with connect(db, write=write, files=files or write) as con, users_query(con, query, write, frames):
+        if write:
+            con.begin()
+        with in_units(con, query, units):
+            yield con.sql(query)
+        if write:
+            con.commit()
+            checkpoint(con, locate(db))
+
+
+@contextmanager
+def users_query(con: Connection, query: str, write: bool = False, frames: Frames = None) -> Iterator[None]:
+    """Get ready for a user's query, and turn what goes wrong with it in the block into a plain message."""
+    try:
+        if not write:
+            _refuse_changes(con, query)
+        # DuckDB would otherwise look for an unknown table among pavecast's own variables.
+        con.execute("set python_enable_replacements = false")
+        for name, frame in (frames or {}).items():
+            if f"main.{name.lower()}" not in relations(con):
+                con.register(name, frame)
+        yield
+    except duckdb.PermissionException as error:
+        raise PavecastError(
+            f"{error}\nTo let a query read other files, use `pavecast sql --files`."
+        ) from None
+    except duckdb.Error as error:
+        raise PavecastError(_READ_ONLY if "read-only mode" in str(error) else str(error)) from None
 
 
 def _refuse_changes(con: Connection, query: str) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import duckdb
@@ -46,6 +47,12 @@ def json(rows: Relation) -> Iterator[str]:
     yield "[]\n" if opening == "[\n" else "\n]\n"
 
 
+def one_by_one(rows: Relation) -> Iterator[tuple[Any, ...]]:
+    """The rows, without holding them all in memory. DuckDB 1 and 2 have different methods for it."""
+    either: Any = rows
+    return either.iter_rows() if hasattr(Relation, "iter_rows") else iter(either.fetchone, None)
+
+
 def spell_numbers(column: list[Any]) -> list[str]:
     """A column for people to read. Its floats share as many decimals as give a typical one four digits."""
     floats = [value for value in column if isinstance(value, float) and math.isfinite(value)]
@@ -85,10 +92,10 @@ def _field(text: str) -> str:
 
 
 def _batches(rows: Relation, line: str) -> Iterator[list[str]]:
-    lines = rows.project(line)
     try:
-        while batch := lines.fetchmany(_BATCH_ROWS):
-            yield [text for (text,) in batch]
+        lines = one_by_one(rows.project(line))
+        while batch := [text for (text,) in islice(lines, _BATCH_ROWS)]:
+            yield batch
     except duckdb.InterruptException:
         # A streamed query that fails in another thread says only that it was interrupted.
         rows.aggregate(f"max({line})").fetchall()

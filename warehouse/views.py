@@ -82,7 +82,8 @@ def _create(con: Connection, view: Definition) -> None:
 def _under_any_file_name(reference: re.Match[str]) -> str:
     """In a file called ltpp.duckdb, DuckDB finds `ltpp.x` ambiguous and wants `ltpp.ltpp.x`."""
     keyword, space, schema, name = reference.groups()
-    choice = f"if(lower(current_database()) = '{schema}', '{schema}.{schema}.{name}', '{schema}.{name}')"
+    usual = f"{schema}.{name}"
+    choice = f"case lower(current_database()) when '{schema}' then '{schema}.{usual}' else '{usual}' end"
     return f"{keyword}{space}query_table({choice})"
 
 

@@ -111,16 +111,6 @@ def rows_of(run_id: str, view: str, order: str, db: Db) -> str:
 
 
 def _asked(at: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
-    if not isinstance(at, pd.DataFrame):
-        from warehouse.loading import read_section_dates
+    from warehouse.loading import read_section_dates
 
-        return read_section_dates(at).drop_duplicates()
-    try:
-        asked = pd.DataFrame(
-            {"section_id": at["section_id"], "date": pd.to_datetime(at["date"], format="ISO8601")}
-        )
-    except (KeyError, ValueError):
-        asked = None
-    if asked is None or asked.isna().any(axis=None):
-        raise PavecastError("`at` needs a section_id and a date, such as 2030-07-01, in every row.")
-    return asked.astype({"section_id": "str"}).drop_duplicates()
+    return read_section_dates(at).drop_duplicates()

@@ -14,6 +14,7 @@ from modeling.planning.limits import Limits, metric_map
 from warehouse.attach import Connection
 from warehouse.conversion import in_units
 from warehouse.database import Db, connect
+from warehouse.days import day
 from warehouse.errors import PavecastError
 from warehouse.query import sql
 from warehouse.quoting import literal
@@ -52,7 +53,7 @@ class Options:
 
     measure: str | None = None
     base_year: int | None = None
-    base_date: str | date | None = None
+    base_date: str | int | date | None = None
     years: int | None = None
     max_gap_years: int | None = None
     measured: bool = False
@@ -118,7 +119,7 @@ def _variables(con: Connection, options: Options) -> str:
         raise PavecastError(f"There is no measure {options.measure!r}. Choose from {', '.join(known)}.")
     variables = {
         "base_year": options.base_year and int(options.base_year),
-        "base_date": options.base_date and f"{literal(options.base_date)}::date",
+        "base_date": None if options.base_date is None else f"date '{day(options.base_date)}'",
         "years": options.years and int(options.years),
         "max_gap_years": options.max_gap_years and int(options.max_gap_years),
         "measured": "true" if options.measured else None,

@@ -85,12 +85,7 @@ def shares(**given: Any) -> None:
 
 
 @click.command()
-@click.option(
-    "--base-date",
-    type=click.DateTime(["%Y-%m-%d"]),
-    metavar="YYYY-MM-DD",
-    help="Count from here.  [default: the latest survey]",
-)
+@click.option("--base-date", metavar="YYYY-MM-DD", help="Count from here.  [default: the latest survey]")
 @_with(*_SHARED)
 def remaining_life(**given: Any) -> None:
     """List the years until each section's first measure turns Poor.

@@ -52,13 +52,16 @@ def sql(query: str, format: str, units: System, files: bool, write: bool, db: st
 @options.units
 @options.db
 def export(name: str, file: str, units: System, db: str | None) -> None:
-    """Write a table or view to a .parquet, .csv, .xlsx, .gpkg or .geojson file.
+    """Write a table, view or query to a .parquet, .csv, .xlsx, .gpkg or .geojson file.
+
+    A NAME of - reads the query from stdin.
 
     \b
     Example:
       pavecast export core.survey surveys.xlsx --units us
+      pavecast export "from core.survey where measure = 'iri'" iri.csv
     """
-    pavecast.export(name, file, db, units=units)
+    pavecast.export(sys.stdin.read() if name == "-" else name, file, db, units=units)
     log.info("Wrote %s", file)
 
 

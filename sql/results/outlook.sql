@@ -1,6 +1,6 @@
 -- One row: the span that ratings, shares and remaining life cover. They all read it, and it fails while
 -- results.freshness is out of date. Variables steer it, as in `set variable base_year = 2020`: base_date or base_year
--- (1 January), years, max_gap_years, and measured = true to do without forecasts.
+-- (1 July), years, max_gap_years, and measured = true to do without forecasts.
 --
 --   base_date: Start of the outlook; by default the date of the latest survey
 --   base_year: Its year
@@ -16,7 +16,7 @@ with surveys as (
 )
 
 select
-    coalesce(getvariable('base_date')::date, make_date(getvariable('base_year')::integer, 1, 1), last_date)
+    coalesce(getvariable('base_date')::date, make_date(getvariable('base_year')::integer, 7, 1), last_date)
         as base_date,
     year(base_date)::integer as base_year,
     least(coalesce(getvariable('years')::integer, 10), 50) as years,

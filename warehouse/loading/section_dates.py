@@ -1,5 +1,6 @@
 """Reading a list of sections and dates, such as the one that says what to forecast."""
 
+import os
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,11 +21,11 @@ if TYPE_CHECKING:
 COLUMNS = {"section_id": Column("section_id", "VARCHAR"), "date": Column("date", "DATE")}
 
 
-def read_section_dates(path: PathLike) -> "pd.DataFrame":
-    """The file's `section_id` and `date` columns, in its order. A bare year is 1 July."""
+def read_section_dates(given: "PathLike | pd.DataFrame") -> "pd.DataFrame":
+    """A file's or frame's `section_id` and `date` columns, in its order. A bare year is 1 July."""
     with tempfile.TemporaryDirectory() as scratch, duckdb.connect() as con:
         cells.define(con)
-        for sheet in files.read([path], Path(scratch), {name.upper() for name in COLUMNS}):
+        for sheet in files.read([given], Path(scratch), {name.upper() for name in COLUMNS}):
             found = {name: n for name in COLUMNS if (n := sheet.find(name)) is not None}
             if len(found) < len(COLUMNS) or not sheet.open(con):
                 continue
@@ -32,6 +33,7 @@ def read_section_dates(path: PathLike) -> "pd.DataFrame":
             feed = Feed(sheet, Target("", "", [], COLUMNS), fields, required=list(COLUMNS))
             stage = Stage(sheet, [feed], Spelling(sheet))
             stage.fill()
-            Rejects(con, keep=False, advice="Correct the file.").faults(stage)
+            Rejects(con, keep=False, advice="Correct it, and ask again.").faults(stage)
             return con.sql(f'select section_id, date from ({feed.rows}) order by "#row"').df()
-    raise PavecastError(f"{path} needs rows under a header with the columns section_id and date.")
+    name = given if isinstance(given, str | os.PathLike) else "The frame"
+    raise PavecastError(f"{name} needs rows under a header with the columns section_id and date.")
