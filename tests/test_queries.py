@@ -293,6 +293,9 @@ def test_export_takes_a_query_that_changes_nothing(sections):
     for refused, cause in {
         "delete from agency.section": "read-only",
         "copy agency.section to 'other.csv'": "read-only",
+        "copy (pivot agency.section on section_id) to 'other.csv'": "read-only",
+        # DuckDB 1 cannot parse this one.
+        "with saved as (copy agency.section to 'other.csv') select 1": "read-only|Parser",
         "select 1 as a, 2 as A": "two columns named a",
         "set variable a = 1": "no rows",
         "select nothing from core.section": "nothing",

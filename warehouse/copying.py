@@ -1,6 +1,7 @@
 """Keeping a user's `copy ... to` off the warehouse and the files that it was loaded from."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
 import duckdb
@@ -36,6 +37,10 @@ def refuse_harmful_copies(script: str, db: Db) -> None:
                     )
 
 
+def writes_a_file(statement: str) -> bool:
+    return any(_targets(_tokens(statement)))
+
+
 def _tokens(statement: str) -> list[str]:
     """As DuckDB's own lexer divides them. A keyword is rid of any comment that follows it."""
     encoded, found = statement.encode(), duckdb.tokenize(statement)
@@ -50,19 +55,19 @@ def _tokens(statement: str) -> list[str]:
 
 
 def _targets(words: list[str]) -> Iterator[str]:
-    """What follows the `to` of a `copy`: one token, or an expression in brackets."""
-    depth, copying = 0, False
-    start: int | None = None
-    for place, word in enumerate(words):
-        depth += word.startswith("(") - word.startswith(")")
-        if depth:
-            continue
-        if start is not None:
-            yield "\n".join(words[start : place + 1])
-            return
-        copying = copying or word.lower() == "copy"
-        if copying and word.lower() == "to":
-            start = place + 1
+    """What follows the `to` of each `copy`: one token, or an expression in brackets.
+
+    From DuckDB 2.0, a `copy` may stand in the brackets of a `with` clause.
+    """
+    depths = list(accumulate(word.startswith("(") - word.startswith(")") for word in words))
+    copying_at = set()
+    for place, word in enumerate(map(str.lower, words[:-1])):
+        if word == "copy":
+            copying_at.add(depths[place])
+        elif word == "to" and depths[place] in copying_at and words[place - 1].lower() != "similar":
+            copying_at.remove(depths[place])
+            end = next((n for n in range(place + 1, len(words)) if depths[n] <= depths[place]), place + 1)
+            yield "\n".join(words[place + 1 : end + 1])
 
 
 def _try(con: duckdb.DuckDBPyConnection, statement: str) -> object:

@@ -44,8 +44,10 @@ def export(name: str, file: File, db: Db = None, *, units: System = "metric", fr
             hint = f"Did you mean {' or '.join(alike)}?" if alike else 'Try `pavecast sql "show all tables"`.'
             raise PavecastError(f"There is no table or view {name}. {hint}")
         else:
-            # A query may give an old name to a new quantity, so its columns inherit no descriptions.
             with users_query(con, name, frames=frames):
+                if con.extract_statements(name)[-1].type.name not in ("SELECT", "MULTI"):
+                    raise PavecastError("The query gives no rows to write. End it with a select.")
+                # A query may give an old name to a new quantity, so its columns inherit no descriptions.
                 _write(con, name, [], path, units)
     return path
 
@@ -82,8 +84,6 @@ def _write(con: Connection, query: str, reads: list[tuple[str, str]], path: Path
             about["measure_units"] = ", ".join(f"{name}: {unit}" for name, unit in con.sql(listed).fetchall())
     with conversion.in_units(con, query, units):
         rows = con.sql(query)
-        if rows is None:
-            raise PavecastError("The query gives no rows to write. End it with a select.")
         if twice := [name for name, count in Counter(map(str.lower, rows.columns)).items() if count > 1]:
             raise PavecastError(f"The query has two columns named {twice[0]}. Rename one with `as`.")
         columns = {column: declared.get(column, Meaning("")) for column in rows.columns}

@@ -9,7 +9,7 @@ import duckdb
 
 from warehouse.attach import Connection, checkpoint
 from warehouse.conversion import in_units, relations
-from warehouse.copying import refuse_harmful_copies
+from warehouse.copying import refuse_harmful_copies, writes_a_file
 from warehouse.database import Db, connect, locate
 from warehouse.errors import PavecastError
 from warehouse.text import Relation
@@ -23,6 +23,9 @@ Frames: TypeAlias = "dict[str, pd.DataFrame] | None"
 
 _EXPLAIN = re.compile(r"\s*explain\s+(analy[sz]e\s+|\((analy[sz]e|format)[\w\s,]*\))?", re.IGNORECASE)
 _VARIABLE = re.compile(r"(\s|--.*\n)*(re)?set\s+variable\s", re.IGNORECASE)
+# A PIVOT creates a temporary type, which DuckDB 1 shows as CREATE and 2 as MULTI. Neither can create anything
+# lasting in a read-only file.
+_READING = ("SELECT", "CREATE", "MULTI")
 _READ_ONLY = (
     "Queries are read-only. Add --write to change the warehouse, or use `pavecast export` for a file."
 )
@@ -99,6 +102,7 @@ def _refuse_changes(con: Connection, query: str) -> None:
         explained = _EXPLAIN.match(statement.query)
         if statement.type.name == "EXPLAIN" and explained:
             _refuse_changes(con, statement.query[explained.end() :])
-        # PIVOT creates a temporary type. DuckDB itself refuses to create anything lasting.
-        elif statement.type.name not in ("SELECT", "CREATE") and not _VARIABLE.match(statement.query):
+        elif writes_a_file(statement.query) or not (
+            statement.type.name in _READING or _VARIABLE.match(statement.query)
+        ):
             raise PavecastError(_READ_ONLY)
