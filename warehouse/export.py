@@ -82,7 +82,8 @@ def _write(con: Connection, query: str, reads: list[tuple[str, str]], path: Path
         listed = "select measure, unit from core.measure where unit != '' order by all"
         with conversion.in_units(con, listed, units):
             about["measure_units"] = ", ".join(f"{name}: {unit}" for name, unit in con.sql(listed).fetchall())
-    with conversion.in_units(con, query, units):
+    also_read = maps.QUERIES if path.suffix.lower() in maps.DRIVERS else ""
+    with conversion.in_units(con, f"{query}\n{also_read}", units):
         rows = con.sql(query)
         if twice := [name for name, count in Counter(map(str.lower, rows.columns)).items() if count > 1]:
             raise PavecastError(f"The query has two columns named {twice[0]}. Rename one with `as`.")

@@ -35,6 +35,7 @@ select
 from core.section_line semi join mapped using (section_id)
 where wkt is not null and not (from_share = 0 and to_share = 1)
 group by wkt order by wkt"""
+QUERIES = POINTS + WHOLE_LINES + CUT_LINES
 
 Ask = Callable[[str], Relation]
 
