@@ -269,6 +269,30 @@ def test_seven_routes_give_enough_sites_with_both_directions_together(rows):
     assert all(routes == 2 and length >= 2000 for routes, length in sites)
 
 
+def test_a_forecast_stays_readable_when_the_sections_change(rows):
+    noise = random.Random(0)
+    lines = [
+        f"I-{route},{km},{km + 1},{2018 + age},{1 + 0.05 * age + 0.1 * noise.random():.3f}"
+        for route in range(7)
+        for km in range(12)
+        for age in range(4)
+    ]
+    surveys = " ".join(["ROUTE,FROM,TO,DATE,IRI", *lines])
+    load(PLACE + SURVEY, surveys=surveys)
+    pavecast.train("iri")
+    [run] = pavecast.forecast("iri", years=1)["run_id"].unique()
+    stored = (
+        f"select section_id, date, value from results.stored_forecast where run_id = '{run}' order by all"
+    )
+    before = rows(stored)
+    assert (len(before), before[0][0]) == (7 * 12, "I-0_0_1")
+
+    load('sections = { length = 2, unit = "km" }' + PLACE + SURVEY, surveys=surveys)
+    later = pavecast.forecast("iri", years=1)
+    assert (len(later), later["section_id"][0]) == (7 * 6, "I-0_0_2")
+    assert rows(stored) == before
+
+
 def test_a_route_line_is_shared_out_from_its_begin(rows):
     load(
         PLACE + SURVEY + '[line]\ngeometry = "geometry"',
