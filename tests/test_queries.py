@@ -125,7 +125,7 @@ def test_pivots_plans_and_other_files_can_be_read(db):
         {"a": 1, "b": 2}
     ]
     assert command("sql", "set variable n = 7; select getvariable('n')").split()[-1] == "7"
-    assert "SCAN" in command("sql", "explain from core.state")
+    assert "SCAN" in command("sql", "explain from core.state").upper()
     with pytest.raises(PavecastError, match="--files"):
         pavecast.sql("from 'mine.csv'")
 

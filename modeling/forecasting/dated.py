@@ -19,6 +19,7 @@ from modeling.forecasting.subjects import Answer, Question
 from modeling.planning import freshness
 from warehouse.database import Db, connect
 from warehouse.query import sql
+from warehouse.quoting import literal
 
 DEFAULT_YEARS = 10
 NEVER_SURVEYED = "never surveyed for this measure"
@@ -67,8 +68,11 @@ def _from_outlook(db: Db, measure: str, places: list[int]) -> Source:
         sections = sql("select section_id from results.network order by all", readable)["section_id"]
         for part in Batches(readable, [measure], sections).parts:
             with connect(readable) as con:
-                query = "from results.latest_curve where measure = ? and section_id between ? and ? order by section_id"
-                stored = con.execute(query, [measure, part.iloc[0], part.iloc[-1]]).to_arrow_table()
+                stored = con.sql(f"""
+                    from results.latest_curve
+                    where measure = {literal(measure)}
+                        and section_id between {literal(part.iloc[0])} and {literal(part.iloc[-1])}
+                    order by section_id""").to_arrow_table()
             rows = stored.drop_columns(["knots", "quantiles"]).to_pandas(date_as_object=False)
             skipped = rows[["section_id"]].assign(
                 reason=rows["reason"].where(rows["surveyed"], NEVER_SURVEYED)

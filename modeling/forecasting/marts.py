@@ -46,7 +46,7 @@ class Batch:
 
     def states(self, measure: str, condition: str) -> pa.Table:
         query = f"select {', '.join(STATE)} from mart.known_state where measure = {literal(measure)} and {condition}"
-        return self._con.execute(self._snapshot.sql(query)).to_arrow_table()
+        return self._con.sql(self._snapshot.sql(query)).to_arrow_table()
 
     def starts(self, measures: Sequence[str]) -> pd.DataFrame:
         """The rows of mart.start, ready for a forecaster."""
@@ -87,17 +87,17 @@ class Batches:
         """They come from the whole network, so they are worked out once, and only if a section needs them."""
         unsurveyed_work = """from mart.survey_step where work_date is not null
             and greatest(year(work_date), year(survey_date) + 1) < coalesce(year(next_date), 9999) limit 1"""
-        if not con.execute(snapshot.sql(unsurveyed_work)).fetchone():
-            snapshot.give(_USUAL, con.execute(f"{snapshot.sql_of(_USUAL)}\nlimit 0").to_arrow_table())
+        if not con.execute(snapshot.sql(unsurveyed_work)).fetchall():
+            snapshot.give(_USUAL, con.sql(f"{snapshot.sql_of(_USUAL)}\nlimit 0").to_arrow_table())
             return
         if self._usual is None and self._is_whole_network:
-            self._usual = con.execute(snapshot.sql_of(_USUAL)).to_arrow_table()
+            self._usual = con.sql(snapshot.sql_of(_USUAL)).to_arrow_table()
         elif self._usual is None:
             # A connection holds one snapshot at a time.
             with con.cursor() as other:
                 other.execute(f"use {CATALOG}")
                 everyone = Snapshot(other, "from core.section", without=self._without)
-                self._usual = other.execute(everyone.sql_of(_USUAL)).to_arrow_table()
+                self._usual = other.sql(everyone.sql_of(_USUAL)).to_arrow_table()
         snapshot.give(_USUAL, self._usual)
 
 

@@ -145,11 +145,11 @@ def _query(question: str, options: Options, by: list[str]) -> str:
 
 def _refuse_what_has_no_answer(con: Connection, question: str, options: Options, by: list[str]) -> None:
     def finds(query: str) -> bool:
-        return con.execute(f"{query} limit 1").fetchone() is not None
+        return bool(con.execute(f"{query} limit 1").fetchall())
 
     measure = (options.measure or "").lower()
     if crossed := con.execute(
-        "select measure from results.threshold where sign * good > sign * poor"
+        "select measure from results.threshold where sign * good > sign * poor limit 1"
     ).fetchone():
         raise PavecastError(
             f"The Good limit of {crossed[0]} is worse than its Poor limit. Give both, in order."

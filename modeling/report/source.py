@@ -54,7 +54,7 @@ class Source:
     def records(self, query: str, **parameters: Any) -> list[Row]:
         """Rows as plain values, which are quicker than frames for thousands of small charts."""
         with conversion.in_units(self.con, query, self.units):
-            return self.con.execute(query, parameters).to_arrow_table().to_pylist()
+            return self.con.sql(query, params=parameters).to_arrow_table().to_pylist()
 
     @contextmanager
     def steered(self, **variables: object) -> Iterator[None]:
