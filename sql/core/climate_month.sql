@@ -19,15 +19,9 @@ station_months as (
     full join ltpp.clm_vws_precip_month using (state_code, shrp_id, year, month)
 ),
 
-filed as (
-    select s.section_id, s.state_code, coalesce(own.shrp_id, s.project_shrp_id) as shrp_id
-    from core.ltpp_section as s
-    left join (select distinct state_code, shrp_id from station_months) as own using (state_code, shrp_id)
-),
-
 stations as (
     select section_id, year, month, mean_mon_temp_avg, freeze_index_month, freeze_thaw_month, total_mon_precip
-    from filed
+    from core.ltpp_station
     inner join station_months using (state_code, shrp_id)
 )
 

@@ -26,10 +26,6 @@ merra_precipitation as (
     having count(precipitation) = 12
 ),
 
-places as (
-    select section_id, state_code, shrp_id, project_shrp_id, merra_id from core.ltpp_place
-),
-
 station_temperature as (
     select state_code, shrp_id, year, mean_ann_temp_avg, freeze_index_yr, freeze_thaw_yr from ltpp.clm_vws_temp_annual
     union all
@@ -56,20 +52,14 @@ station_years as (
     full join station_precipitation using (state_code, shrp_id, year)
 ),
 
-filed as (
-    select s.section_id, s.state_code, coalesce(own.shrp_id, s.project_shrp_id) as shrp_id
-    from places as s
-    left join (select distinct state_code, shrp_id from station_years) as own using (state_code, shrp_id)
-),
-
 sources as (
     select section_id, year, temp_avg, freeze_index, freeze_thaw, precipitation
     from merra_temperature
     full join merra_precipitation using (merra_id, year)
-    inner join places using (merra_id)
+    inner join core.ltpp_place using (merra_id)
     union all by name
     select section_id, year, mean_ann_temp_avg, freeze_index_yr, freeze_thaw_yr, total_ann_precip
-    from filed
+    from core.ltpp_station
     inner join station_years using (state_code, shrp_id)
 )
 

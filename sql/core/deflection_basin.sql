@@ -42,5 +42,6 @@ select
     d30_micron - d60_micron as bdi_micron,
     d60_micron - d90_micron as bci_micron,
     10 + (15 * d20_micron + 12.5 * d30_micron + 15 * d45_micron + 22.5 * d60_micron + 15 * d90_micron)
-    / nullif(d0_micron, 0) as area_cm
+    / nullif(d0_micron, 0) as area_cm,
+    at_edge
 from drops

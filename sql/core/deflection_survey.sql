@@ -1,15 +1,16 @@
 -- One row per section and day of deflection testing. Drops are averaged at each test point and then the
--- points, so a point struck more often counts no more. Drops that do not decrease or lack a positive D0 are
--- left out and counted; a day with no other drop has no row. The classes are the deflection study's.
+-- points, so a point struck more often counts no more. Drops that do not decrease, lack a positive D0 or are at
+-- a joint or edge are left out and counted; a day with no other drop has no row.
+-- The classes are the deflection study's.
 --
 --   points: Test points averaged
---   drops_left_out: Drops that do not decrease or lack a positive D0
+--   drops_left_out: Drops that do not decrease, lack a positive D0 or are at a joint or edge
 --   weak_surface: SCI is over 250 microns
 --   weak_base: BDI is over 400 microns
 --   weak_subgrade: BCI is over 100 microns
 --   area_class: AREA is weak under 38 cm, thin under 53, thick under 76, else rigid
 with drops as (
-    select *, coalesce(d0_micron > 0 and not not_decreasing, false) as sound
+    select *, coalesce(d0_micron > 0 and not not_decreasing and not at_edge, false) as sound
     from core.deflection_basin
 ),
 

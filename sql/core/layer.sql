@@ -6,6 +6,7 @@
 --   layer_no: Layer, counted up from the subgrade at 1
 --   layer_type: AC asphalt, PC concrete, GB GS granular, TB TS treated, SS subgrade, EF fabric
 --   role: What the layer is for; an overlay or original surface can be concrete, so read layer_type too
+--   in_overlay: Whether it is an overlay or the lower lift of one, which LTPP calls a binder course
 --   material_code: LTPP's material code
 --   material: The material, in words, where the delivery gave them
 --   thickness_mm [mm]: Thickness
@@ -34,6 +35,18 @@ with stack as (
         mix.bsg
     from ltpp.tst_l05b as l
     full join ltpp.analysis_tst_ac as mix using (state_code, shrp_id, construction_no, layer_no)
+),
+
+-- Removed layers count here: a milled-off surface still marks where the original pavement ended.
+originals as (
+    select
+        state_code,
+        shrp_id,
+        construction_no,
+        coalesce(max(layer_no) filter (where description = 3), min(layer_no) filter (where description = 1))
+            as top_layer_no
+    from stack
+    group by state_code, shrp_id, construction_no
 ),
 
 density as (
@@ -66,8 +79,11 @@ select
     stack.asphalt_content_mean as binder_pct,
     coalesce(density.density, stack.bsg * 997.0) as density_kg_m3,
     density.density is not null as density_measured,
-    laydown.temperature as laydown_temperature_c
+    laydown.temperature as laydown_temperature_c,
+    coalesce(role = 'overlay' or (role = 'binder course' and stack.layer_no > originals.top_layer_no), false)
+        as in_overlay
 from stack
+inner join originals using (state_code, shrp_id, construction_no)
 inner join core.ltpp_section as s using (state_code, shrp_id)
 asof left join density using (state_code, shrp_id, layer_no, construction_no)
 asof left join laydown using (state_code, shrp_id, layer_no, construction_no)

@@ -4,14 +4,16 @@
 -- The kind of concrete comes from the material, else the kind of distress survey, else the family or experiment.
 --
 --   construction_no: The period: starts at 1 and rises with each piece of work
---   overlay_date: Date of the latest rebuild or overlay
+--   overlay_date: Date of the period's first rebuild or overlay, else of the latest one before it
+--   overlay_undated: Whether the surface is an overlay whose date is not on record
+--   has_slab: Whether there is a concrete slab at any depth; null where nothing tells
 --   start_date: Start of the period; for LTPP's first, entry to the study
 --   surface: asphalt or concrete; null where nothing tells
 --   surface_type: asphalt, jointed, continuous (continuously reinforced), or concrete where its kind is not known
 --   experiment: LTPP experiment, such as GPS-1 or SPS-5
 --   layer_count: Layers, the subgrade included
 --   asphalt_thickness_mm [mm]: Asphalt layers
---   overlay_thickness_mm [mm]: Asphalt overlays among them
+--   overlay_thickness_mm [mm]: Asphalt overlays among them, with all their lifts, less what was milled off
 --   concrete_thickness_mm [mm]: Concrete layers
 --   base_thickness_mm [mm]: Base and subbase layers
 --   treated_base_thickness_mm [mm]: Bound layers among them
@@ -36,10 +38,14 @@ with ltpp_named as (
     union all
     select state_code, shrp_id, construction_no, null from ltpp.experiment_section
     union all by name
-    select state_code, shrp_id, construction_no, survey_date as seen, 'jointed' as surveyed_as
+    select
+        state_code, shrp_id, coalesce(construction_no, 1) as construction_no, survey_date as seen,
+        'jointed' as surveyed_as
     from ltpp.analysis_dis_jpcc
     union all by name
-    select state_code, shrp_id, construction_no, survey_date as seen, 'continuous' as surveyed_as
+    select
+        state_code, shrp_id, coalesce(construction_no, 1) as construction_no, survey_date as seen,
+        'continuous' as surveyed_as
     from ltpp.analysis_dis_crcp
 ),
 
@@ -72,7 +78,9 @@ structure as (
         ) as surface,
         arg_max(material_code, layer_no) filter (where layer_type = 'PC') as slab_material_code,
         coalesce(sum(thickness_mm) filter (where layer_type = 'AC'), 0) as asphalt_thickness_mm,
-        coalesce(sum(thickness_mm) filter (where layer_type = 'AC' and role = 'overlay'), 0) as overlay_thickness_mm,
+        coalesce(sum(thickness_mm) filter (where layer_type = 'AC' and in_overlay), 0) as overlay_thickness_mm,
+        bool_or(in_overlay) as has_overlay,
+        bool_or(layer_type = 'PC') as has_slab,
         coalesce(sum(thickness_mm) filter (where layer_type = 'PC'), 0) as concrete_thickness_mm,
         coalesce(
             sum(thickness_mm) filter (where layer_type in ('GB', 'GS', 'TB', 'TS') and role != 'embankment'), 0
@@ -92,10 +100,14 @@ work as (
     select
         t.section_id,
         t.construction_no,
-        max(t.treatment_date) filter (where t.work_class in ('rebuild', 'overlay')) as overlay_date,
+        list(t.treatment_date) as overlay_dates,
+        max(t.treatment_date) as last_overlay_date,
+        -- Lifts laid within a year are one overlay. A later one is the surface of the periods that follow.
+        list_max(list_filter(overlay_dates, lambda laid: laid <= list_min(overlay_dates) + 365)) as overlay_date,
         arg_max(codes.surface_laid, t.treatment_date) as surface_laid
     from core.ltpp_treatment as t
     left join core.work_code as codes using (work_code)
+    where t.work_class in ('rebuild', 'overlay')
     group by t.section_id, t.construction_no
 ),
 
@@ -127,15 +139,26 @@ described as (
                 else 'concrete'
             end
         ) as concrete_type,
-        max(work.overlay_date) over so_far as overlay_date,
+        coalesce(work.overlay_date, max(work.last_overlay_date) over so_far) as overlay_date,
+        coalesce(
+            arg_max(work.overlay_date is null, work.construction_no) over so_far,
+            bool_or(structure.has_overlay) over so_far,
+            bool_or(regexp_matches(p.experiment, '^GPS-([67][A-FS]|9)$')) over so_far,
+            false
+        ) as overlay_undated,
+        coalesce(
+            structure.has_slab,
+            p.family not in ('ACATB', 'ACTB', 'ACUB'),
+            regexp_matches(p.experiment, '^(GPS-([3459]|7.)|SPS-([2467]|9[CJ]))$')
+        ) as has_slab,
         p.experiment,
         p.structural_number,
-        structure.* exclude (section_id, construction_no, surface, slab_material_code)
+        structure.* exclude (section_id, construction_no, surface, slab_material_code, has_overlay, has_slab)
     from ltpp_periods as p
     left join structure using (section_id, construction_no)
     left join work using (section_id, construction_no)
     window so_far as (partition by p.section_id order by p.construction_no)
 )
 
-select * exclude (concrete_type), if(surface = 'concrete', concrete_type, surface) as surface_type
+select * exclude (concrete_type), case when surface = 'concrete' then concrete_type else surface end as surface_type
 from described

@@ -26,6 +26,8 @@ with named as (
     union all
     select distinct state_code, shrp_id, null from ltpp.mon_defl_loc_info
     union all
+    select distinct state_code, shrp_id, null from ltpp.mon_defl_drop_data
+    union all
     select distinct state_code, shrp_id, null from ltpp.trf_trend
     union all
     select state_code, shrp_id, null from ltpp.section_coordinates

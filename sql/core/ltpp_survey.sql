@@ -1,6 +1,7 @@
 -- One row per LTPP section, day and measure, with the day's runs averaged.
--- Cracking on asphalt follows the federal definition: cracked wheel paths, each 1 m wide, as a share of the lane.
--- FHWA's own figure stands in where the cracked length was not delivered, and on concrete.
+-- Cracking on asphalt is that of core.ltpp_cracking, and on concrete FHWA's own figure. Where a delivery lacks a
+-- wheel path, the nearest reading that it has stands in, and basis says which. Of a day's runs, only those with the best
+-- basis count. In a section that has IRI from both wheel paths, a run without is a failed sensor and does not count.
 --
 --   survey_date: Date of the survey
 --   measure: A measure in core.measure
@@ -15,8 +16,15 @@ with readings as (
         shrp_id,
         coalesce(run.visit_date, visit.visit_date) as survey_date,
         'iri' as measure,
-        coalesce(run.mri, (run.iri_left_wheel_path + run.iri_right_wheel_path) / 2) as value,
-        run.iri_right_wheel_path - run.iri_left_wheel_path as gap,
+        coalesce(mri, (iri_left_wheel_path + iri_right_wheel_path) / 2) as both_paths,
+        coalesce(both_paths, iri_right_wheel_path, iri_left_wheel_path, iri_center_lane) as value,
+        case
+            when both_paths is not null then null
+            when coalesce(iri_right_wheel_path, iri_left_wheel_path) is not null then 'one wheel path'
+            else 'centre of the lane'
+        end as basis,
+        coalesce(mri_flag, iri_right_wheel_path_flag, iri_left_wheel_path_flag) as flag,
+        iri_right_wheel_path - iri_left_wheel_path as gap,
         coalesce(run.construction_no, visit.construction_no) as construction_no
     from ltpp.mon_hss_profile_section as run
     left join ltpp.mon_hss_visit_no as visit using (state_code, shrp_id, visit_no)
@@ -26,47 +34,85 @@ with readings as (
         shrp_id,
         survey_date,
         'rutting' as measure,
-        (llh_depth_1_8_mean + rlh_depth_1_8_mean) / 2 as value,
+        (llh_depth_1_8_mean + rlh_depth_1_8_mean) / 2 as both_paths,
+        coalesce(
+            both_paths,
+            max_mean_depth_1_8,
+            rlh_depth_1_8_mean,
+            llh_depth_1_8_mean,
+            (llh_depth_wire_ref_mean + rlh_depth_wire_ref_mean) / 2,
+            max_mean_depth_wire_ref
+        ) as value,
+        case
+            when both_paths is not null then null
+            when max_mean_depth_1_8 is not null then 'deeper wheel path'
+            when coalesce(rlh_depth_1_8_mean, llh_depth_1_8_mean) is not null then 'one wheel path'
+            when llh_depth_wire_ref_mean + rlh_depth_wire_ref_mean is not null then 'wire'
+            else 'wire, deeper wheel path'
+        end as basis,
+        coalesce(max_mean_depth_1_8_flag, rlh_depth_1_8_mean_flag, llh_depth_1_8_mean_flag) as flag,
         rlh_depth_1_8_mean - llh_depth_1_8_mean as gap,
         construction_no,
         t_prof_device_code as device
     from ltpp.mon_t_prof_index_section
     union all by name
     select
-        state_code,
-        shrp_id,
-        survey_date,
-        'cracking' as measure,
-        coalesce(
-            100 * d.wp_length_cracked / (152.4 * nullif(d.survey_width, 0)), fhwa.hpms16_cracking_percent_ac
-        ) as value,
-        d.construction_no
-    from ltpp.mon_dis_ac_rev as d
-    full join ltpp.mon_dis_ac_crack_index as fhwa using (state_code, shrp_id, survey_date)
-    union all by name
-    select
-        state_code, shrp_id, survey_date, 'cracking' as measure, hpms16_cracking_percent_jpcc as value, construction_no
+        state_code, shrp_id, survey_date, construction_no, 'cracking' as measure,
+        hpms16_cracking_percent_jpcc as value, hpms16_cracking_percent_jpcc_flag as flag
     from ltpp.analysis_dis_jpcc
     union all by name
     select
-        state_code, shrp_id, survey_date, 'cracking' as measure, hpms16_cracking_percent_crcp as value, construction_no
+        state_code, shrp_id, survey_date, construction_no, 'cracking' as measure,
+        hpms16_cracking_percent_crcp as value, hpms16_cracking_percent_crcp_flag as flag
     from ltpp.analysis_dis_crcp
     union all by name
-    select state_code, shrp_id, survey_date, 'faulting' as measure, avg_wheelpath_fault as value, construction_no
+    select
+        state_code, shrp_id, survey_date, construction_no, 'faulting' as measure,
+        avg_wheelpath_fault as value, avg_wheelpath_fault_flag as flag
     from ltpp.analysis_dis_jpcc
+),
+
+named as (
+    select s.section_id, survey_date, measure, value, construction_no, gap, device, basis, flag
+    from readings
+    inner join core.ltpp_section as s using (state_code, shrp_id)
+    union all by name
+    select section_id, survey_date, 'cracking' as measure, least(cracking, 100) as value, construction_no, basis, flag
+    from core.ltpp_cracking
+    where cracking is not null
+),
+
+days as (
+    select
+        section_id,
+        survey_date,
+        measure,
+        -- Rounded so that the order in which threads add the runs cannot change a model.
+        round(avg(named.value), 6) as value,
+        max(construction_no) as construction_no,
+        count(*)::integer as runs,
+        round(avg(gap), 6) as wheel_path_gap,
+        min(device) as device,
+        basis,
+        min(flag) as flag
+    from named
+    where named.value is not null and survey_date is not null
+    group by section_id, survey_date, measure, basis
+),
+
+ranked as (
+    select
+        *,
+        bool_or(basis is null) over (partition by section_id, measure) as has_complete_runs,
+        row_number() over (
+            partition by section_id, measure, survey_date
+            order by basis is not null, basis = 'centre of the lane', basis
+        ) as choice
+    from days
 )
 
 select
-    s.section_id,
-    survey_date as survey_date,
-    measure,
-    -- Rounded so that the order in which threads add the runs cannot change a model.
-    round(avg(if(measure = 'cracking', least(readings.value, 100), readings.value)), 6) as value,
-    max(construction_no) as construction_no,
-    count(*)::integer as runs,
-    round(avg(gap), 6) as wheel_path_gap,
-    min(device) as device
-from readings
-inner join core.ltpp_section as s using (state_code, shrp_id)
-where readings.value is not null and survey_date is not null
-group by s.section_id, survey_date, measure
+    section_id, survey_date as survey_date, measure, value, construction_no as construction_no, runs, wheel_path_gap,
+    device, basis, flag
+from ranked
+where choice = 1 and not (measure = 'iri' and basis is not null and has_complete_runs)

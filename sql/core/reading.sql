@@ -1,7 +1,7 @@
 -- One row per section, day and measure, from every source. core.survey adds the period and the work before it, and
 -- is the one to query; this is quicker where only the readings matter.
 with readings as (
-    select section_id, survey_date, measure, value, construction_no, runs, wheel_path_gap, device
+    select section_id, survey_date, measure, value, construction_no, runs, wheel_path_gap, device, basis, flag
     from core.ltpp_survey
     union all by name
     select section_id, survey_date, measure, value, 1 as runs
@@ -12,4 +12,4 @@ with readings as (
     where survey_date is not null
 )
 
-select section_id, survey_date, measure, value, construction_no, runs, wheel_path_gap, device from readings
+select section_id, survey_date, measure, value, construction_no, runs, wheel_path_gap, device, basis, flag from readings

@@ -44,6 +44,8 @@ with parts (name, total) as (
     union all
     select 'ltpp.analysis_tst_ac', sum(hash(record)) from ltpp.analysis_tst_ac as record
     union all
+    select 'ltpp.clm_site_vws_link', sum(hash(record)) from ltpp.clm_site_vws_link as record
+    union all
     select 'ltpp.clm_vws_precip_annual', sum(hash(record)) from ltpp.clm_vws_precip_annual as record
     union all
     select 'ltpp.clm_vws_precip_month', sum(hash(record)) from ltpp.clm_vws_precip_month as record

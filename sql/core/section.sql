@@ -8,6 +8,9 @@
 --   area_m2 [m2]: Paved area as given, else length times width
 --   lanes: Lanes that the section stands for; an LTPP section is one lane
 --   monitored: Whether LTPP still studies the section; null where that is unknown
+--   climate_zone: Wet or dry, and freeze or no freeze, by LTPP's limits; or the agency's own word
+--   experiment: LTPP experiment under which the section entered the study, such as GPS-1 or SPS-5
+--   is_control: Whether LTPP set it aside untreated, beside the treated sections of SPS-3 to 7; many got work later
 with class as (
     select state_code, shrp_id, arg_max(func_class, start_date) as func_class
     from ltpp.shrp_info
@@ -21,9 +24,23 @@ class_for_traffic as (
 ),
 
 study as (
-    select state_code, shrp_id, arg_max(status is null and deassign_date is null, construction_no) as monitored
+    select
+        state_code,
+        shrp_id,
+        arg_max(status is null and deassign_date is null, construction_no) as monitored,
+        arg_min(gps_sps || 'PS-' || experiment_no, construction_no) as experiment
     from ltpp.experiment_section
     group by all
+),
+
+-- Wet is over 508 mm (20 in) a year. Freeze is over 83 Celsius (150 Fahrenheit) degree-days a year.
+zones as (
+    select
+        section_id,
+        case avg(precipitation_mm) > 508 when true then 'wet' when false then 'dry' end
+        || case avg(freeze_index) > 83 when true then ', freeze' when false then ', no freeze' end as climate_zone
+    from core.climate_year
+    group by section_id
 )
 
 select
@@ -55,8 +72,12 @@ select
     1::double as lanes,
     study.monitored,
     geometry.lane_width as width_m,
-    length_m * width_m as area_m2
+    length_m * width_m as area_m2,
+    zones.climate_zone,
+    study.experiment,
+    p.project_shrp_id is not null and regexp_matches(p.shrp_id, '^.(340|430|[567]01)$') as is_control
 from core.ltpp_site as p
+left join zones using (section_id)
 left join core.state as states using (state_code)
 left join class using (state_code, shrp_id)
 left join class_for_traffic using (state_code, shrp_id)
@@ -81,5 +102,6 @@ select
     district,
     begin_m,
     end_m,
-    left_out_reason
+    left_out_reason,
+    climate_zone
 from core.agency_section

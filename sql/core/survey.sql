@@ -28,7 +28,9 @@ placed as (
         w.last_work_date,
         r.runs,
         r.wheel_path_gap,
-        r.device
+        r.device,
+        r.basis,
+        r.flag
     from core.reading as r
     asof left join work_days as w using (section_id, survey_date)
 )
@@ -43,7 +45,9 @@ select
     runs,
     wheel_path_gap,
     device,
-    coalesce(if(m.falls_with_wear, -1, 1) * (value - lag(value) over untouched) < 0, false) as improved
+    coalesce(if(m.falls_with_wear, -1, 1) * (value - lag(value) over untouched) < 0, false) as improved,
+    basis,
+    flag
 from placed
 left join core.measure as m using (measure)
 window untouched as (partition by section_id, measure, construction_no, last_work_date order by survey_date)

@@ -25,7 +25,7 @@ with codes (work_code, work) as (
     (52, 'Mill and concrete overlay'), (53, 'Other'), (54, 'Partial-depth joint patch'),
     (55, 'Mill and hot recycled overlay'), (56, 'Mill and cold recycled overlay'), (57, 'Saw and seal'),
     (58, 'Mill and warm-mix overlay'), (59, 'Warm-mix overlay'), (60, 'Warm-mix recycled overlay'),
-    (61, 'Mill and warm-mix recycled overlay')
+    (61, 'Mill and warm-mix recycled overlay'), (99, 'Forensic study')
 )
 
 select

@@ -20,39 +20,47 @@ with periods as (
 ),
 
 surfacings as (
-    select section_id, treatment_date, construction_no, work_class, work_code, thickness_mm
+    select
+        section_id, treatment_date, construction_no, work_class, work_code, thickness_mm,
+        -- The lifts of one overlay share a construction number and are laid within a year.
+        coalesce(treatment_date - min(treatment_date) over (partition by section_id, construction_no), 0) // 366
+            as years_into_period,
+        100 * construction_no + years_into_period as job_no
     from core.treatment
     where work_class in ('rebuild', 'overlay', 'skin')
 ),
 
 laid as (
-    -- The lifts of one overlay share a construction number.
     select
         section_id,
         construction_no,
+        job_no,
+        years_into_period,
         max(treatment_date) as surface_date,
         true as is_overlay,
         max(work_code) as last_surfacing_code,
         sum(thickness_mm) as last_overlay_mm
     from surfacings
     where work_class != 'skin'
-    group by section_id, construction_no
+    group by section_id, construction_no, job_no, years_into_period
+    having max(treatment_date) is not null
     union all by name
     -- An overlay already there in the first period was laid on an unknown date.
-    select section_id, construction_no, surface_date, false as is_overlay
+    select section_id, construction_no, 0 as job_no, 0 as years_into_period, surface_date, false as is_overlay
     from periods
+    anti join (select section_id, treatment_date as surface_date from surfacings where work_class != 'skin') as overlays
+        using (section_id, surface_date)
     where construction_no = 1 and coalesce(overlay_thickness_mm, 0) = 0 and surface_date is not null
 ),
 
 coverings as (
-    select section_id, construction_no, min(treatment_date) as covered_date from surfacings group by all
+    select section_id, job_no, min(treatment_date) as covered_date from surfacings group by all
 ),
 
 surfaces as (
-    select laid.*, coverings.covered_date
+    select laid.*, coverings.covered_date, coverings.job_no is null as is_current
     from laid
-    asof left join coverings
-        on laid.section_id = coverings.section_id and laid.construction_no < coverings.construction_no
+    asof left join coverings on laid.section_id = coverings.section_id and laid.job_no < coverings.job_no
 ),
 
 surveys as (
@@ -64,9 +72,9 @@ surveys as (
 seen as (
     select
         f.section_id,
-        f.construction_no,
+        f.job_no,
         (s.survey_date - f.surface_date) / 365.25 as age,
-        min(if(s.value > 0, age, null)) over (partition by f.section_id, f.construction_no) as cracked_by_years
+        min(if(s.value > 0, age, null)) over (partition by f.section_id, f.job_no) as cracked_by_years
     from surfaces as f
     inner join surveys as s
         on
@@ -79,24 +87,27 @@ seen as (
 brackets as (
     select
         section_id,
-        construction_no,
+        job_no,
         max(if(age >= cracked_by_years, 0, age)) as sound_until_years,
         min(cracked_by_years) as cracked_by_years
     from seen
-    group by section_id, construction_no
+    group by section_id, job_no
 ),
 
 beneath as (
     select
         f.section_id,
-        f.construction_no,
+        f.job_no,
         arg_max(s.value, s.survey_date) filter (where s.measure = 'cracking') as cracking_before,
         arg_max(s.value, s.survey_date) filter (where s.measure = 'iri') as iri_before,
         arg_max(s.value, s.survey_date) filter (where s.measure = 'rutting') as rutting_before
     from surfaces as f
     inner join surveys as s
-        on f.section_id = s.section_id and f.construction_no > s.construction_no and f.surface_date > s.survey_date
-    group by f.section_id, f.construction_no
+        on
+            f.section_id = s.section_id
+            and f.construction_no + sign(f.years_into_period) > s.construction_no
+            and f.surface_date > s.survey_date
+    group by f.section_id, f.job_no
 )
 
 select
@@ -106,7 +117,7 @@ select
     f.surface_date,
     brackets.sound_until_years,
     brackets.cracked_by_years,
-    f.covered_date is null as is_current,
+    f.is_current,
     f.is_overlay,
     year(f.surface_date) as laid_year,
     if(s.construction_date <= f.surface_date, (f.surface_date - s.construction_date) / 365.25, null) as age_years,
@@ -137,7 +148,7 @@ select
 from surfaces as f
 inner join core.section as s using (section_id)
 inner join periods as p using (section_id, construction_no)
-left join brackets using (section_id, construction_no)
-left join beneath using (section_id, construction_no)
+left join brackets using (section_id, job_no)
+left join beneath using (section_id, job_no)
 asof left join mart.exposure as e on f.section_id = e.section_id and year(f.surface_date) >= e.year
 where coalesce(p.surface, 'asphalt') = 'asphalt'

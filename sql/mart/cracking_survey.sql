@@ -1,6 +1,7 @@
 -- One row per LTPP distress survey: wheel-path cracking, with the structure, mix, climate and traffic of its
 -- period. Age, climate and traffic run from the period's start to the survey, never to the first crack. The
--- first period starts at entry to the study, so its age is below surface_age_years. A gap in climate or
+-- first period starts at entry to the study, or at construction if that came later, and a survey from before
+-- construction is left out. Thicknesses and mixes are those of asphalt, never of a slab. A gap in climate or
 -- traffic is filled at the rate of the rest. Initiation age is only bracketed by surveys, repeats on each of
 -- a period's rows and is null if it never cracked: it describes the past and forecasts nothing.
 --
@@ -8,10 +9,10 @@
 --   crack_initiation_age [years]: Age at the period's first survey with wheel-path cracking
 --   cracked_at_first_survey: Whether the period was already cracked when first surveyed
 --   age_years [years]: Time since the period began
---   surface_age_years [years]: Time since the surface was laid
---   overlay_thickness_mm [mm]: Overlays
---   surface_thickness_mm [mm]: Original surface layer
---   binder_thickness_mm [mm]: Binder course
+--   surface_age_years [years]: Time since the surface was laid; null for an overlay of unknown date
+--   overlay_thickness_mm [mm]: Asphalt overlays, with all their lifts
+--   surface_thickness_mm [mm]: Original asphalt surface
+--   binder_thickness_mm [mm]: Binder course of the original pavement
 --   base_thickness_mm [mm]: Base layers
 --   subbase_thickness_mm [mm]: Subbase layers
 --   base_material: Material of the top base layer
@@ -31,22 +32,47 @@
 --   precipitation_mm [mm]: Precipitation since the period began
 --   freeze_thaw_days [days]: Days that crossed freezing since the period began
 --   esal [ESAL]: Equivalent single axle loads since the period began
-with surveys as (
+with places as (
+    select section_id, site_id, state, construction_date from core.ltpp_site left join core.state using (state_code)
+),
+
+periods as (
+    select p.*, places.site_id, places.state, greatest(p.start_date, places.construction_date) as first_date
+    from core.period as p
+    inner join places using (section_id)
+    where p.start_date is not null
+),
+
+surveys as (
     select
-        s.section_id,
+        d.section_id,
+        p.site_id,
+        p.state,
         d.survey_date,
         p.construction_no,
-        p.start_date,
-        p.surface_date,
+        p.first_date as start_date,
+        case
+            when p.overlay_undated then null
+            when work.overlay_date is not null then work.overlay_date
+            when p.surface_date <= d.survey_date then p.surface_date
+        end as surface_date,
         p.layer_count,
-        100 * d.wp_length_cracked / (152.4 * d.survey_width) as wheel_path_cracking,
-        d.survey_date - p.start_date as days,
-        coalesce(lag(d.survey_date) over period, p.start_date) as previous_date
-    from ltpp.mon_dis_ac_rev as d
-    inner join core.ltpp_section as s using (state_code, shrp_id)
-    inner join core.period as p on s.section_id = p.section_id and d.construction_no = p.construction_no
-    where d.wp_length_cracked is not null and d.survey_width > 0 and d.survey_date >= p.start_date
-    window period as (partition by s.section_id, p.construction_no order by d.survey_date)
+        p.is_flexible,
+        d.cracking as wheel_path_cracking,
+        d.basis,
+        d.survey_date - p.first_date as days,
+        coalesce(lag(d.survey_date) over period, p.first_date) as previous_date
+    from core.ltpp_cracking as d
+    inner join periods as p using (section_id, construction_no)
+    asof left join mart.work_history as work on d.section_id = work.section_id and d.survey_date >= work.treatment_date
+    where d.cracking is not null and d.survey_date >= p.first_date
+    window period as (partition by d.section_id, p.construction_no order by d.survey_date)
+),
+
+layers as (
+    select * replace (case when in_overlay then 'overlay' else role end as role)
+    from core.layer
+    where layer_type is distinct from 'PC' or role in ('base', 'subbase')
 ),
 
 structure as (
@@ -72,7 +98,7 @@ structure as (
         arg_max(density_kg_m3, layer_no) filter (where role in ('overlay', 'original surface')) as density_kg_m3,
         arg_max(laydown_temperature_c, layer_no) filter (where role in ('overlay', 'original surface'))
             as laydown_temperature_c
-    from core.layer
+    from layers
     group by section_id, construction_no
 ),
 
@@ -87,6 +113,20 @@ months as (
     semi join surveys using (section_id)
 ),
 
+-- The load of the year in which a road was built is either a whole year's or that of the months left.
+loads as (
+    select
+        section_id,
+        esal,
+        make_date(year + 1, 1, 1) as next_day,
+        (next_day - construction_date) / 365 as share_left,
+        esal < lead(esal) over (partition by section_id order by year) * (1 + share_left) / 2 as part_year,
+        case when year = year(construction_date) and part_year then construction_date else make_date(year, 1, 1) end
+            as first_day
+    from core.traffic_year
+    inner join places using (section_id)
+),
+
 spells as (
     select section_id, make_date(year, month, 1) as first_day, last_day(first_day) + 1 as next_day,
         temperature_c, precipitation_mm, freeze_thaw_days, null::double as esal
@@ -97,8 +137,7 @@ spells as (
     from core.climate_year
     anti join months using (section_id, year)
     union all by name
-    select section_id, make_date(year, 1, 1) as first_day, make_date(year + 1, 1, 1) as next_day, esal
-    from core.traffic_year
+    select section_id, first_day, next_day, esal from loads
 ),
 
 overlap as (
@@ -134,8 +173,8 @@ daily as (
 
 select
     section_id,
-    sections.site_id,
-    sections.state,
+    surveys.site_id,
+    surveys.state,
     surveys.survey_date as survey_date,
     surveys.construction_no as construction_no,
     surveys.wheel_path_cracking,
@@ -151,9 +190,10 @@ select
     round(daily.temperature_c, 4) as temperature_c,
     round(daily.precipitation_mm * surveys.days, 2) as precipitation_mm,
     round(daily.freeze_thaw_days * surveys.days, 3) as freeze_thaw_days,
-    round(daily.esal * surveys.days, 2) as esal
+    round(daily.esal * surveys.days, 2) as esal,
+    surveys.is_flexible,
+    surveys.basis
 from surveys
-inner join core.section as sections using (section_id)
 left join structure using (section_id, construction_no)
 left join materials using (base_code)
 left join daily using (section_id, survey_date)

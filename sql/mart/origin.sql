@@ -8,13 +8,13 @@
 --   device_code: Device that measured rutting
 --   surface: asphalt or concrete; a surface that nothing describes counts as asphalt
 --   age_years [years]: Age of the pavement
---   surface_age_years [years]: Age of the surface
+--   surface_age_years [years]: Age of the surface; null for an overlay of unknown date
 --   skin_age_years [years]: Time since the last surfacing of any kind
 --   years_since_patching [years]: Time since patching
 --   years_since_sealing [years]: Time since crack sealing
 --   years_since_work [years]: Time since any work
 --   distress_age_years [years]: Time since the last distress survey
---   value_per_year: Reading per year since surfacing
+--   value_per_year: Reading, in the measure's metric unit, divided by one plus the years since surfacing
 --   asphalt_thickness_mm [mm]: Asphalt thickness
 --   overlay_thickness_mm [mm]: Overlay thickness
 --   concrete_thickness_mm [mm]: Concrete thickness
@@ -44,8 +44,9 @@ select
     month(h.survey_date) as origin_month,
     ascii(h.device) as device_code,
     if(s.construction_date <= h.survey_date, (h.survey_date - s.construction_date) / 365.25, null) as age_years,
-    coalesce((h.survey_date - h.overlay_date) / 365.25, age_years) as surface_age_years,
-    coalesce((h.survey_date - h.skin_date) / 365.25, age_years) as skin_age_years,
+    case when p.overlay_undated is not true then coalesce((h.survey_date - h.overlay_date) / 365.25, age_years) end
+        as surface_age_years,
+    coalesce((h.survey_date - h.skin_date) / 365.25, surface_age_years) as skin_age_years,
     (h.survey_date - h.patch_date) / 365.25 as years_since_patching,
     (h.survey_date - h.seal_date) / 365.25 as years_since_sealing,
     (h.survey_date - h.last_work_date) / 365.25 as years_since_work,

@@ -1,7 +1,7 @@
 -- One row per piece of work that has been done and may have changed a reading. Crack sealing and work off the lane
 -- repair nothing, and work dated after today is only planned.
 with work as (
-    select section_id, construction_no, treatment_date, work_class from core.treatment
+    select section_id, construction_no, treatment_date, work_class from core.treatment where treatment_date is not null
 ),
 
 repairs as (

@@ -1,30 +1,32 @@
 -- One row per section, measure and survey: what the section's own surveys had shown by that day.
 -- History runs from the last new surface or skin. Trends and gaps are in wear: the reading on the measure's
--- scale (see core.measure), signed so that more is worse. They let a model tell survey noise from change.
+-- scale (see core.measure), signed so that more is worse. That is the natural log of IRI and D0, the square root of
+-- rutting, cracking and faulting, and an agency's own measure as it is, always from metric readings.
+-- They let a model tell survey noise from change.
 --
 --   readings: Readings on this surface
 --   history_years [years]: Years of readings on this surface
---   last_step: Change since the previous reading
+--   last_step: Change since the previous reading, on the measure's log or root scale
 --   last_step_years [years]: Time since the previous reading
---   change_since_first: Change since the first reading on this surface
---   first_wear: First reading on this surface
---   below_peak: Gap to the worst reading on this surface
---   above_best: Gap to the best reading on this surface
---   above_recent: Gap to the average of recent readings
---   trend: Yearly trend on this surface
---   above_trend: Gap to the trend line
---   scatter: Scatter of readings about the trend
---   below_worst_ever: Gap to the worst reading on any surface
---   step_across_work: Change since the previous reading, work or not
---   wheel_path_imbalance: Imbalance between the wheel paths
+--   change_since_first: Change since the first reading on this surface, on the measure's log or root scale
+--   first_wear: First reading on this surface, on the measure's log or root scale
+--   below_peak: Gap to the worst reading on this surface, on the measure's log or root scale
+--   above_best: Gap to the best reading on this surface, on the measure's log or root scale
+--   above_recent: Gap to the average of recent readings, on the measure's log or root scale
+--   trend: Yearly trend on this surface, on the measure's log or root scale
+--   above_trend: Gap to the trend line, on the measure's log or root scale
+--   scatter: Scatter of readings about the trend, on the measure's log or root scale
+--   below_worst_ever: Gap to the worst reading on any surface, on the measure's log or root scale
+--   step_across_work: Change since the previous reading, work or not, on the measure's log or root scale
+--   wheel_path_imbalance: Imbalance between the wheel paths, as a share of the reading
 --   iri [m/km]: Latest roughness
 --   rutting [mm]: Latest rutting
 --   cracking [%]: Latest cracking
 --   faulting [mm]: Latest faulting
---   iri_trend: Trend of roughness
---   rutting_trend: Trend of rutting
---   cracking_trend: Trend of cracking
---   faulting_trend: Trend of faulting
+--   iri_trend: Trend of roughness, in the log of m/km a year
+--   rutting_trend: Trend of rutting, in the square root of mm a year
+--   cracking_trend: Trend of cracking, in the square root of % a year
+--   faulting_trend: Trend of faulting, in the square root of mm a year
 --   worst_iri [m/km]: Worst roughness on record
 --   worst_rutting [mm]: Worst rutting on record
 --   worst_cracking [%]: Worst cracking on record

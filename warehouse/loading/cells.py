@@ -16,6 +16,8 @@ Decimal = Literal["point", "comma"]
 DateOrder = Literal["mdy", "dmy"]
 
 NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null")
+# What a spreadsheet shows in place of a formula that failed.
+FORMULA_ERROR = re.compile(r"#(DIV/?0|VALUE|REF|NAME|NUM|NULL|SPILL|CALC)[!?]")
 # 1,234 or 1.234: a little over one, or over a thousand.
 EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 DAY_AND_MONTH = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})(?:[ T,].*)?")

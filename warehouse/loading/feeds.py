@@ -110,6 +110,8 @@ class Feed:
     # Set by staging: the query of its good rows, with each row's position in the sheet as `"#row"`.
     rows: str = ""
     read: int = 0
+    # Rows with nothing for this table. They are not among those read.
+    empty: int = 0
     stored: int = 0
     rejected: int = 0
     changed: int = 0

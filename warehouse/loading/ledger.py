@@ -65,11 +65,12 @@ def record(con: Connection, entry: Entry, feeds: list[Feed], records_removed: in
     rows = ", ".join(
         f"({literal(f.sheet.source)}, {literal(f.target.name)}, {literal(f.sheet.sha256)}, "
         f"{literal(f.sheet.file_name.lower())}, {literal(f.units) if f.units else 'null'}, "
-        f"{', '.join(map(str, _counts(f)))})"
+        f"{', '.join(map(str, [*_counts(f), f.empty]))})"
         for f in feeds
     )
-    sums = ", ".join(f"sum({name})" for name in COUNTS)
-    names = f"source, table_name, sha256, file_name, units, {', '.join(COUNTS)}"
+    counts = [*COUNTS, "rows_empty"]
+    sums = ", ".join(f"sum({name})" for name in counts)
+    names = f"source, table_name, sha256, file_name, units, {', '.join(counts)}"
     # Two blocks of a mapping can fill one table from one sheet.
     con.execute(f"""
         insert into meta.file (load_id, {names})

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import uuid
+import zipfile
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -27,12 +28,22 @@ def workbook(path: Path, source: str, scratch: Path, known: set[str]) -> list[Sh
 
     try:
         book = fastexcel.read_excel(path)
-        return [sheet for name in book.sheet_names if (sheet := _worksheet(book, name, known))]
+        booleans = _may_hold_booleans(path)
+        return [sheet for name in book.sheet_names if (sheet := _worksheet(book, name, known, booleans))]
     except fastexcel.FastExcelError as error:
         raise PavecastError(f"Cannot read {source} as a workbook: {str(error).splitlines()[0]}") from None
 
 
-def _worksheet(book: Any, name: str, known: set[str]) -> Sheet | None:
+def _may_hold_booleans(path: Path) -> bool:
+    """Looking through the XML is far quicker than reading every sheet a second time."""
+    if not zipfile.is_zipfile(path):
+        return True
+    with zipfile.ZipFile(path) as archive:
+        sheets = [name for name in archive.namelist() if re.search(r"worksheets/[^/]+\.xml$", name)]
+        return not sheets or any(re.search(rb"t=[\"']b[\"']", archive.read(name)) for name in sheets)
+
+
+def _worksheet(book: Any, name: str, known: set[str], booleans: bool) -> Sheet | None:
     import pyarrow as pa
 
     # A type chosen from only the first rows would turn a late 0101 into 101 and A310 into null.
@@ -42,20 +53,32 @@ def _worksheet(book: Any, name: str, known: set[str]) -> Sheet | None:
         head = rows(header_row=None, skip_rows=0, n_rows=HEADER_WITHIN, dtypes="string").to_arrow()
         return find_header([list(row.values()) for row in head.to_pylist()] or [[]], known)
 
-    batch, errors = rows(header_row=0).to_arrow_with_errors()
+    above = 0
+    batch, errors = rows(header_row=above).to_arrow_with_errors()
     if not batch.num_columns:
         return None
     if len({plain(text) for text in batch.schema.names} & known) < 2 and (above := titles()):
         batch, errors = rows(header_row=above).to_arrow_with_errors()
     columns = dict(enumerate(batch.columns))
-    # fastexcel reads #DIV/0! as an empty cell. As text, it is refused like any other bad number.
     broken: dict[int, list[str | None]] = {}
+
+    def as_text(n: int) -> list[str | None]:
+        if n not in broken:
+            broken[n] = columns[n].cast(pa.string()).to_pylist()
+        return broken[n]
+
+    # fastexcel reads #DIV/0! as an empty cell. As text, it is refused like any other bad value.
     for error in errors.errors if errors else ():
         row, n = error.offset_position
-        if (kind := re.search(r"'Error\((?!NA)(\w+)\)'", error.detail)) and columns[n].type != pa.string():
-            if n not in broken:
-                broken[n] = columns[n].cast(pa.string()).to_pylist()
-            broken[n][row] = f"#{kind[1].upper()}!"
+        if kind := re.search(r"'Error\((?!NA)(\w+)\)'", error.detail):
+            as_text(n)[row] = f"#{kind[1].upper()}!"
+    # Among numbers, it reads TRUE as 1.
+    if booleans:
+        for n, texts in enumerate(rows(header_row=above, dtypes="string").to_arrow().columns):
+            if pa.types.is_floating(columns[n].type):
+                for row, text in enumerate(texts.to_pylist()):
+                    if text in ("true", "false"):
+                        as_text(n)[row] = text.upper()
     table = pa.table({f"c{n}": broken.get(n, values) for n, values in columns.items()})
     header = ["" if text.startswith(UNNAMED) else text for text in batch.schema.names]
     return Sheet(name, header, table, lambda: count(titles() + 2))

@@ -66,7 +66,14 @@ class Stage:
             )
             good = f"fault is null and {self._active(feed)}"
             feed.rows = f'select rowid as "#row", {columns} from {self.table} where {good}'
-            feed.read, feed.rejected = read, self.faults
+            feed.rejected, feed.empty = self.faults, self._count_empty(feed)
+            feed.read = read - feed.empty
+
+    def _count_empty(self, feed: Feed) -> int:
+        if not feed.needs_any:
+            return 0
+        empty = f"fault is null and not {self._active(feed)}"
+        return int(self.sheet.once(f"select count(*) from {self.table} where {empty}")[0][0])
 
     def _create(self) -> None:
         was_ragged, self.checks = self.sheet.ragged, self._checks()
@@ -183,7 +190,8 @@ def _fault(field: Field, n: int) -> str | None:
         wrong += f" or v{n} = 0" if field.column.name in ROUGHNESS else ""
         wrong += "" if kind == "DOUBLE" else f" or v{n} != trunc(v{n})"
     elif not field.choices:
-        return None
+        failed = f"regexp_full_match(v{n}, '{cells.FORMULA_ERROR.pattern}')"
+        return f"starts_with(v{n}, '#') and {failed}" if kind == field.raw_type == "VARCHAR" else None
     unread = f"v{n}" if field.choices else f"p{n}"
     return f"""case when {unread} is not null then {wrong}
         when r{n} is not null then not no_value(r{n}::varchar) end"""
@@ -191,6 +199,8 @@ def _fault(field: Field, n: int) -> str | None:
 
 def _reason(field: Field, text: str, value: str | None) -> str:
     column = field.column
+    if cells.FORMULA_ERROR.fullmatch(text.strip()):
+        return f"{text!r} is a spreadsheet's error, not a value"
     if field.choices:
         if field.advice:
             return f"{text!r} {field.advice}"

@@ -27,6 +27,13 @@ table(
     ],
 )
 
+table(
+    "ltpp.CLM_SITE_VWS_LINK",
+    "The virtual weather station of each section or SPS project, in the Standard Data Release",
+    section(),
+    [text("VWS_ID", "Virtual weather station: the state code and SHRP_ID of the place it was made for")],
+)
+
 for span, when in {"YEAR": (year,), "MONTH": (year, month)}.items():
     table(
         f"ltpp.MERRA_TEMP_{span}",

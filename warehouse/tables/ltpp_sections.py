@@ -80,4 +80,5 @@ table(
         integer("IMP_QUANTITY_UNITS", "Code for the unit of IMP_QUANTITY"),
         amount("IMP_THICKNESS", "Thickness laid", "mm"),
     ],
+    aliases=("RHB_IMP", "MNT_IMP"),
 )

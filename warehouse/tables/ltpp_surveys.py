@@ -11,6 +11,10 @@ def by_severity(stem: str, description: str, unit: str = "") -> list[Column]:
     ]
 
 
+def suspect(name: str) -> Column:
+    return text(f"{name}_FLAG", f"Why FHWA suspects {name}; core.survey.flag explains the codes")
+
+
 def survey_date() -> Column:
     return day("SURVEY_DATE", "Date of the survey")
 
@@ -24,12 +28,13 @@ def visit_date() -> Column:
 
 
 def run() -> list[Column]:
-    return [*section(), visit_no(), integer("RUN_NUMBER", "Pass over the section within the visit")]
+    description = "Pass over the section within the visit; negative where the delivery did not number them"
+    return [*section(), visit_no(), integer("RUN_NUMBER", description)]
 
 
 table(
     "ltpp.MON_DIS_AC_REV",
-    "Distress on asphalt surfaces, per 152.4 m section. Sealed length is part of each total",
+    "Distress on asphalt surfaces, for the whole section. Sealed length is part of each total",
     [*section(), survey_date()],
     [
         construction_no(),
@@ -57,6 +62,13 @@ table(
         amount("SURVEY_WIDTH", "Width surveyed", "m"),
         amount("WP_LENGTH_CRACKED", "Cracked length of both wheel paths", "m"),
         amount("TRANS_CRACK_L_GT183", "Transverse cracks longer than 1.83 m", "m"),
+        amount("GATOR_CRACK_A", "Fatigue cracking of all severities", "m2"),
+        amount("BLK_CRACK_A", "Block cracking of all severities", "m2"),
+        amount("LONG_CRACK_WP_L", "Longitudinal cracking in the wheel paths, of all severities", "m"),
+        amount("LONG_CRACK_NWP_L", "Longitudinal cracking outside the wheel paths, of all severities", "m"),
+        amount("TRANS_CRACK_L", "Transverse cracking of all severities", "m"),
+        amount("PATCH_A", "Patches of all severities", "m2"),
+        *map(suspect, ["WP_LENGTH_CRACKED", "GATOR_CRACK_A", "LONG_CRACK_WP_L"]),
     ],
     aliases=("ANALYSIS_DIS_AC",),
 )
@@ -71,6 +83,7 @@ table(
         ),
         amount("MEPDG_CRACKING_PERCENT_AC", "Fatigue cracking as a share of the section's area", "%"),
         amount("ME_PERCENT_WHEEL_PATH_CRACK", "Cracking in wheel paths 0.61 m wide", "%"),
+        suspect("HPMS16_CRACKING_PERCENT_AC"),
     ],
     aliases=("ANALYSIS_DIS_AC",),
 )
@@ -87,6 +100,7 @@ table(
         number("AVG_WHEELPATH_FAULT", "Mean step at the joints, in the wheel path; negative if upward", "mm"),
         amount("TRANS_CRACK_NO", "Number of transverse cracks"),
         amount("TRANS_SPALLING_L", "Spalling of transverse joints", "m"),
+        *map(suspect, ["HPMS16_CRACKING_PERCENT_JPCC", "AVG_WHEELPATH_FAULT"]),
     ],
 )
 
@@ -100,6 +114,7 @@ table(
             "HPMS16_CRACKING_PERCENT_CRCP", "Cracked area, as the 2016 HPMS manual defines it", "%", PERCENT
         ),
         amount("PUNCHOUTS_NO", "Number of punchouts"),
+        suspect("HPMS16_CRACKING_PERCENT_CRCP"),
     ],
 )
 
@@ -121,6 +136,7 @@ table(
         amount("IRI_RIGHT_WHEEL_PATH", "IRI of the right wheel path", "m/km"),
         amount("IRI_CENTER_LANE", "IRI of the lane's centre", "m/km"),
         amount("MRI", "Mean IRI of both wheel paths", "m/km"),
+        *map(suspect, ["MRI", "IRI_LEFT_WHEEL_PATH", "IRI_RIGHT_WHEEL_PATH"]),
     ],
     aliases=("ANALYSIS_IRI",),
 )
@@ -140,6 +156,7 @@ table(
         amount("LLH_DEPTH_WIRE_REF_MEAN", "Rut depth of the left half-lane under a wire", "mm"),
         amount("RLH_DEPTH_WIRE_REF_MEAN", "Rut depth of the right half-lane under a wire", "mm"),
         amount("MAX_MEAN_DEPTH_WIRE_REF", "The deeper of the two wire depths", "mm"),
+        *map(suspect, ["LLH_DEPTH_1_8_MEAN", "RLH_DEPTH_1_8_MEAN", "MAX_MEAN_DEPTH_1_8"]),
     ],
     aliases=("ANALYSIS_RUTTING",),
 )

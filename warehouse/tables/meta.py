@@ -39,7 +39,7 @@ table(
     [
         text("sha256", "Hash of the file"),
         text("units", "Unit system of the file, and what decided it"),
-        count("rows_read", "Rows read, blank ones aside"),
+        count("rows_read", "Rows read, blank and empty ones aside"),
         count("rows_stored", "Rows that added or changed something"),
         count("rows_repeated", "Rows that said nothing new"),
         count("rows_rejected", "Rows kept in meta.rejected_row instead"),
@@ -48,6 +48,7 @@ table(
             "file_name", "Name by which a corrected version is recognised: no folder or ending, in lower case"
         ),
         integer("replaced_by", "Load that brought a corrected version"),
+        count("rows_empty", "Rows that held nothing for this table, such as a survey with no reading"),
     ],
 )
 
