@@ -42,11 +42,13 @@ with ltpp_named as (
         state_code, shrp_id, coalesce(construction_no, 1) as construction_no, survey_date as seen,
         'jointed' as surveyed_as
     from ltpp.analysis_dis_jpcc
+    where coalesce(hpms16_cracking_percent_jpcc, avg_wheelpath_fault, trans_crack_no, trans_spalling_l) is not null
     union all by name
     select
         state_code, shrp_id, coalesce(construction_no, 1) as construction_no, survey_date as seen,
         'continuous' as surveyed_as
     from ltpp.analysis_dis_crcp
+    where coalesce(hpms16_cracking_percent_crcp, punchouts_no) is not null
 ),
 
 ltpp_periods as (
@@ -67,6 +69,18 @@ ltpp_periods as (
     group by s.section_id, construction_no
 ),
 
+-- A sum skips nulls, but not NaN. So a layer of unknown type or thickness makes the totals unknown, not too thin.
+layers as (
+    select
+        *,
+        case
+            when layer_no = 1 or role = 'subgrade' then 0
+            when layer_type is null or thickness_mm is null then 'nan'::double
+            else thickness_mm
+        end as mm
+    from core.layer
+),
+
 structure as (
     select
         section_id,
@@ -77,22 +91,25 @@ structure as (
             where layer_type in ('AC', 'PC') and coalesce(role, '') not in ('seal coat', 'interlayer')
         ) as surface,
         arg_max(material_code, layer_no) filter (where layer_type = 'PC') as slab_material_code,
-        coalesce(sum(thickness_mm) filter (where layer_type = 'AC'), 0) as asphalt_thickness_mm,
-        coalesce(sum(thickness_mm) filter (where layer_type = 'AC' and in_overlay), 0) as overlay_thickness_mm,
         bool_or(in_overlay) as has_overlay,
         bool_or(layer_type = 'PC') as has_slab,
-        coalesce(sum(thickness_mm) filter (where layer_type = 'PC'), 0) as concrete_thickness_mm,
-        coalesce(
-            sum(thickness_mm) filter (where layer_type in ('GB', 'GS', 'TB', 'TS') and role != 'embankment'), 0
+        nullif(sum(case when layer_type != 'AC' then 0 else mm end), 'nan') as asphalt_thickness_mm,
+        nullif(
+            sum(case when layer_type != 'AC' then 0 when in_overlay then mm when role is null then 'nan' else 0 end),
+            'nan'
+        ) as overlay_thickness_mm,
+        nullif(sum(case when layer_type != 'PC' then 0 else mm end), 'nan') as concrete_thickness_mm,
+        nullif(
+            sum(case when layer_type not in ('GB', 'GS', 'TB', 'TS') or role = 'embankment' then 0 else mm end), 'nan'
         ) as base_thickness_mm,
-        coalesce(sum(thickness_mm) filter (where layer_type in ('TB', 'TS')), 0) as treated_base_thickness_mm,
+        nullif(sum(case when layer_type not in ('TB', 'TS') then 0 else mm end), 'nan') as treated_base_thickness_mm,
         arg_max(material_code, layer_no) as top_material_code,
         arg_max(material_code, layer_no) filter (where role = 'base') as base_material_code,
         min(material_code) filter (where role = 'subgrade') as subgrade_material_code,
         arg_max(air_voids_pct, layer_no) as air_voids_pct,
         arg_max(vma_pct, layer_no) as vma_pct,
         arg_max(binder_pct, layer_no) as binder_pct
-    from core.layer
+    from layers
     group by section_id, construction_no
 ),
 

@@ -69,8 +69,12 @@ surveys as (
     window period as (partition by d.section_id, p.construction_no order by d.survey_date)
 ),
 
+-- A sum skips nulls, but not NaN. So a layer of unknown role or thickness makes the totals unknown, not too thin.
 layers as (
-    select * replace (case when in_overlay then 'overlay' else role end as role)
+    select
+        * replace (case when in_overlay then 'overlay' else role end as role),
+        case when layer_no = 1 then 0 when role is null or thickness_mm is null then 'nan'::double else thickness_mm end
+            as mm
     from core.layer
     where layer_type is distinct from 'PC' or role in ('base', 'subbase')
 ),
@@ -79,11 +83,11 @@ structure as (
     select
         section_id,
         construction_no,
-        coalesce(sum(thickness_mm) filter (where role = 'overlay'), 0) as overlay_thickness_mm,
-        coalesce(sum(thickness_mm) filter (where role = 'original surface'), 0) as surface_thickness_mm,
-        coalesce(sum(thickness_mm) filter (where role = 'binder course'), 0) as binder_thickness_mm,
-        coalesce(sum(thickness_mm) filter (where role = 'base'), 0) as base_thickness_mm,
-        coalesce(sum(thickness_mm) filter (where role = 'subbase'), 0) as subbase_thickness_mm,
+        nullif(sum(case when role != 'overlay' then 0 else mm end), 'nan') as overlay_thickness_mm,
+        nullif(sum(case when role != 'original surface' then 0 else mm end), 'nan') as surface_thickness_mm,
+        nullif(sum(case when role != 'binder course' then 0 else mm end), 'nan') as binder_thickness_mm,
+        nullif(sum(case when role != 'base' then 0 else mm end), 'nan') as base_thickness_mm,
+        nullif(sum(case when role != 'subbase' then 0 else mm end), 'nan') as subbase_thickness_mm,
         arg_max(material_code, layer_no) filter (where role = 'base') as base_code,
         min(material_code) filter (where role = 'subgrade') as subgrade_code,
         avg(air_voids_pct) filter (where role = 'overlay') as overlay_air_voids_pct,

@@ -1,6 +1,6 @@
 -- One row per section and year: the traffic and climate known when that year began.
 -- Traffic is the mean of the three years before, and climate that of the ten years before. Where a
--- record stops, its last mean carries on.
+-- record stops, its last mean carries on. The zeros that LTPP lists before a road was built are not traffic.
 --
 --   esal [ESAL]: Axle loads a year
 --   trucks_per_day [trucks/day]: Trucks a day
@@ -8,8 +8,14 @@
 --   precipitation_mm [mm]: Yearly precipitation
 --   freeze_index [degC-days]: Freezing index
 --   freeze_thaw_days [days]: Freeze-thaw days a year
-with records as (
-    select section_id, year, esal, trucks_per_day from core.traffic_year
+with built as (
+    select section_id, year(construction_date) as first_year from core.ltpp_place
+),
+
+records as (
+    select section_id, year, esal, trucks_per_day
+    from core.traffic_year as t
+    anti join built on t.section_id = built.section_id and t.year < built.first_year and t.esal = 0
     union all by name
     select section_id, year, temperature_c, precipitation_mm, freeze_index, freeze_thaw_days from core.climate_year
 ),

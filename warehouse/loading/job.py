@@ -13,7 +13,7 @@ from warehouse import scratch
 from warehouse.attach import Connection, checkpoint
 from warehouse.database import Db, connect, locate
 from warehouse.errors import PavecastError
-from warehouse.loading import cells, clashes, files, ledger, merging, routing, spelling, writing
+from warehouse.loading import cells, clashes, files, ledger, merging, routing, shortfalls, spelling, writing
 from warehouse.loading.cells import DateOrder, Decimal
 from warehouse.loading.copies import Copies
 from warehouse.loading.corrections import Corrections, Earlier
@@ -145,6 +145,7 @@ class _Job:
         routing.complete(con, feeds)
 
         self._write(con, feeds, rejects, simulated)
+        shortfalls.tell(con, feeds)
         if any(feed.rejected for feed in feeds):
             log.warning("Some rows were left out. meta.rejected_row has each with its reason.")
         return feeds

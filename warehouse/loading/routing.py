@@ -4,7 +4,17 @@ import logging
 
 from warehouse import standby, views
 from warehouse.attach import Connection
-from warehouse.loading import agency, extra, hpms, identifiers, ltpp, repeats, settings, unit_systems
+from warehouse.loading import (
+    agency,
+    extra,
+    hpms,
+    identifiers,
+    ltpp,
+    ltpp_keys,
+    repeats,
+    settings,
+    unit_systems,
+)
 from warehouse.loading.blocks import Targets
 from warehouse.loading.feeds import Feed
 from warehouse.loading.mapping import Mapping
@@ -57,7 +67,7 @@ def plan(
 
 def complete(con: Connection, feeds: list[Feed]) -> None:
     """Give staged rows what only the whole load can tell, before they are merged."""
-    ltpp.complete_keys(con, feeds)
+    ltpp_keys.complete(con, feeds)
     identifiers.respell(con, feeds)
     repeats.date_changing_attributes(con, feeds)
     repeats.average(con, feeds)

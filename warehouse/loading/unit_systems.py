@@ -40,6 +40,10 @@ DECISIVE: dict[str, tuple[Span, Span]] = {
 BY_TABLE = {"MERRA_PRECIP_YEAR": "TOTAL_ANN_PRECIP", "MERRA_PRECIP_MONTH": "TOTAL_MON_PRECIP"}
 # Seal coats and the like are as thin in millimetres as other layers are in inches; subgrade is the reverse.
 ODD_LAYERS = {"DESCRIPTION": (2, 7, 8, 9, 10), "IMP_TYPE": (1, 2, 3, 12, 13, *range(28, 35), 45, 57)}
+# The Standard Data Release has surveys and climate in metric units, and what agencies reported in US units.
+METRIC_IN_RELEASE = ("MON", "CLM", "MERRA")
+US_IN_RELEASE = ("RHB_IMP", "MNT_IMP")
+AS_RELEASED = "the Standard Data Release's practice"
 
 
 def is_decisive(name: str) -> bool:
@@ -89,6 +93,8 @@ def settle(feeds: list[Feed], spellings: dict[Sheet, Spelling], units: System | 
             found.append(_evidence(feed, medians(feed, names, spellings[feed.sheet]), references))
     # Where a release mixes the systems, `units` speaks only for the tables that cannot speak for themselves.
     judged = [(e, name) for e in found for name in e.shown if name not in e.stated]
+    if units == "metric" and any(_is_metric_in_release(e.feed) for e in found):
+        judged = [(e, name) for e, name in judged if _is_metric_in_release(e.feed) or _is_export(e.feed)]
     if units and judged and not any(e.shown[name] == units for e, name in judged):
         _contradicted(*judged[0], f"--units says {units}")
     for evidence in found:
@@ -98,7 +104,29 @@ def settle(feeds: list[Feed], spellings: dict[Sheet, Spelling], units: System | 
         if feed.units and "Field Reference" not in feed.units and "--units" not in feed.units:
             inferred[feed.units].append(feed.target.table)
     for grounds, tables in inferred.items():
-        log.info("Units of %s: %s.", ", ".join(dict.fromkeys(tables)), grounds)
+        assumed = AS_RELEASED in grounds
+        log.log(
+            logging.WARNING if assumed else logging.INFO,
+            "Units of %s: %s.%s",
+            ", ".join(dict.fromkeys(tables)),
+            grounds,
+            " If that is wrong, unload and give --units." * assumed,
+        )
+
+
+def _module(feed: Feed) -> str:
+    """The family of LTPP tables: MON, CLM, TST and so on."""
+    table = feed.target.table
+    return "MON" if table.startswith("ANALYSIS_DIS") else table.removeprefix("ANALYSIS_").split("_")[0]
+
+
+def _is_metric_in_release(feed: Feed) -> bool:
+    return _module(feed) in METRIC_IN_RELEASE
+
+
+def _is_export(feed: Feed) -> bool:
+    """Whether the sheet has InfoPave's labels. An export is all in one system, and the release has no labels."""
+    return "STATE_CODE_EXP" in feed.sheet.positions
 
 
 def _evidence(
@@ -148,24 +176,35 @@ def _infer(
     if name in evidence.shown or len(set(evidence.shown.values())) == 1:
         system = evidence.shown.get(name) or next(iter(evidence.shown.values()))
         return system, "--units" if system == units else "its values"
+    feed, place = evidence.feed, evidence.feed.sheet.place
+    if _table(feed.sheet.name) in US_IN_RELEASE:
+        return "us", AS_RELEASED
     if units:
         return units, "--units"
-    feed, place = evidence.feed, evidence.feed.sheet.place
     for depth in range(len(place), -1, -1):
         near = [
             other for other in everyone if other.feed.sheet.place[:depth] == place[:depth] and other.systems
         ]
         # In a release that mixes the systems, tables of one module (MON, CLM, TST) share theirs.
-        module = [other for other in near if other.feed.target.table[:3] == feed.target.table[:3]]
-        for others in (module, near):
+        module = [other for other in near if _module(other.feed) == _module(feed)]
+        telling = [other for other in near if _speaks_for(other, feed)]
+        for others in (module, telling):
             if len(systems := {system for other in others for system in other.systems}) == 1:
                 return systems.pop(), "the rest of the delivery"
+        if near and not telling:
+            return "metric", AS_RELEASED
         if near:
             break
     raise PavecastError(
         f"{feed.sheet.source}: nothing tells whether {name} is in {' or '.join(_twins(feed.fields[name]))}. "
         "Load it with the delivery's Field Reference, or give --units metric or --units us."
     )
+
+
+def _speaks_for(other: _Evidence, feed: Feed) -> bool:
+    """Layers in inches say nothing of surveys and climate, unless both come from one InfoPave export."""
+    as_released = other.systems == {"us"} and not _is_metric_in_release(other.feed)
+    return not (as_released and _is_metric_in_release(feed)) or _is_export(feed)
 
 
 def _system(unit: str) -> System:
