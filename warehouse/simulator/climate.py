@@ -53,6 +53,7 @@ def tables(sections: pd.DataFrame, months: pd.DataFrame, years: pd.DataFrame) ->
     # MERRA covers every section, so a few stations are enough to show their tables.
     stations = sections[["STATE_CODE", "SHRP_ID", "MERRA_ID"]].iloc[::25]
     stations["VWS_ID"] = stations.STATE_CODE.astype(str).str.zfill(2) + stations.SHRP_ID
+    found["CLM_SITE_VWS_LINK"] = stations
     spans = [(years, "YEAR", "ANNUAL", "ANN", "YR"), (months, "MONTH", "MONTH", "MON", "MONTH")]
     for rows, span, station_span, short, suffix in spans:
         names = {
