@@ -14,6 +14,7 @@ from modeling.evaluation.folds import splits
 from modeling.workbench.learners import LEARNERS, Learner
 from modeling.workbench.samplers import grid
 from modeling.workbench.tuning import SEARCHES, Search, Tuner
+from pavecast import PavecastError
 
 
 class Bowl(RegressorMixin, BaseEstimator):
@@ -96,3 +97,22 @@ def test_pure_noise_scores_no_better_than_chance_under_every_search(db, rows):
     assert scores["r2"].max() < 0.02
     assert scores["train_r2"].max() > 0.2
     assert rows("select count(distinct (model, fold)) from results.trial") == [(10 * 4,)]
+
+
+class Brittle(Bowl):
+    """It cannot be fitted near its best setting."""
+
+    def fit(self, x, y):
+        if self.a < 0.5:
+            raise ValueError("diverged")
+        return self
+
+
+def test_a_setting_that_fails_is_recorded_and_never_chosen():
+    brittle = replace(BOWL, estimator=Brittle(b=0.8), space={"a": CategoricalDistribution([0.3, 0.6, 0.9])})
+    rows = FLAT.assign(y=np.tile([-5.0, 5.0], 15))
+    tuned = Tuner(brittle, rows, "y", ["x"]).tune(Search("grid"))
+    assert tuned.learner.params["a"] > 0.5
+    assert tuned.trials["state"][0] == "fail" and np.isnan(tuned.trials["score"][0])
+    with pytest.raises(PavecastError, match="diverged"):
+        Tuner(replace(brittle, space={}), rows, "y", ["x"]).tune(Search("grid"))

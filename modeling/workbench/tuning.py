@@ -1,7 +1,7 @@
 """Searching a learner's settings on inner folds of its training rows.
 
 Three things keep a search cheap. Tree ensembles are tried as drafts with few trees. A trial is dropped at
-the first fold that leaves it behind the median. Searches of one learner share the fits they have in common.
+the first fold that leaves it behind the median. Trials of one learner share the fits they have in common.
 """
 
 import json
@@ -18,7 +18,7 @@ import pandas as pd
 from modeling.evaluation.folds import splits
 from modeling.parallel import each
 from modeling.workbench.learners import NATIVE, Learner, Params
-from modeling.workbench.models import WEIGHT, Encoder, fit_inputs, inputs_of
+from modeling.workbench.models import WEIGHT, Encoder, Model, fit_inputs, inputs_of
 from modeling.workbench.samplers import GaussianProcessSampler, grid
 from warehouse.errors import PavecastError
 
@@ -66,6 +66,15 @@ class _Fold(NamedTuple):
     actual: np.ndarray
 
 
+class _Attempt(NamedTuple):
+    """One fit on one fold. `tree_variance` is how much a forest's trees differ; `failure` says why it failed."""
+
+    error: float
+    seconds: float
+    tree_variance: float = 0.0
+    failure: PavecastError | None = None
+
+
 class Tuner:
     """Tunes one learner on one set of training rows. Inner folds keep whole what `validation` keeps whole."""
 
@@ -82,7 +91,7 @@ class Tuner:
         # The training rows of `future` already end at its cut-off.
         self.validation = "sites" if validation == "future" else validation
         self._folds: dict[int, list[_Fold]] = {}
-        self._errors: dict[tuple[str, int, int], tuple[float, float]] = {}
+        self._attempts: dict[tuple[str, int, int], _Attempt] = {}
         self._random_best: Params | None = None
 
     def tune(self, search: Search) -> Tuned:
@@ -91,18 +100,23 @@ class Tuner:
             self.tune(Search("random", search.trials, search.folds))
         study, waves = self._plan(search)
         histories: list[list[float]] = []
-        found = []
+        found, failures = [], []
         for size in waves:
             wave = [study.ask(space) for _ in range(size)]
-            errors, seconds = self._race([trial.params for trial in wave], search.folds, histories)
+            errors, attempts = self._race([trial.params for trial in wave], search.folds, histories)
             finished = np.mean([h for h in histories if len(h) == len(self._folds[search.folds])], axis=0)
-            for trial, history, spent in zip(wave, errors, seconds, strict=True):
+            for trial, history, made in zip(wave, errors, attempts, strict=True):
                 # Folds differ in difficulty, so a pruned trial's error is scaled up to all of them.
                 score = sum(history) * finished.mean() / (finished[: len(history)].sum() or 1)
                 study.tell(trial, score)
                 state = "complete" if len(history) == len(finished) else "pruned"
+                if failed := [attempt.failure for attempt in made if attempt.failure]:
+                    score, state, failures = np.nan, "fail", failures + failed
+                spent = sum(attempt.seconds for attempt in made)
                 found.append((trial.number, json.dumps(trial.params, default=str), score, state, spent))
         trials = pd.DataFrame(found, columns=["trial", "params", "score", "state", "seconds"])
+        if not (trials["state"] == "complete").any():
+            raise failures[0]
         best = trials.loc[trials["state"] == "complete", "score"].idxmin()
         params = study.trials[best].params
         if search.method == "random":
@@ -138,23 +152,27 @@ class Tuner:
 
     def _race(
         self, wave: list[Params], count: int, histories: list[list[float]]
-    ) -> tuple[list[list[float]], list[float]]:
+    ) -> tuple[list[list[float]], list[list[_Attempt]]]:
         """Each trial's error fold by fold, for as long as it keeps up with the median of `histories`."""
         errors: list[list[float]] = [[] for _ in wave]
-        seconds = [0.0] * len(wave)
+        attempts: list[list[_Attempt]] = [[] for _ in wave]
         histories += errors
+        learners = [self.learner.with_params(**params) for params in wave]
+        drafts = [_draft(learner) for learner in learners]
         running = list(range(len(wave)))
         for number, fold in enumerate(self._folds_of(count)):
-            keys = {i: (repr(wave[i]), count, number) for i in running}
-            new = {key: wave[i] for i, key in keys.items() if key not in self._errors}
-            tasks = [(self.learner.with_params(**p), fold, self.target, self.seed) for p in new.values()]
-            self._errors.update(zip(new, each(_try, tasks), strict=True))
+            # Forests that differ only in their number of trees have the same draft.
+            keys = {i: (repr(drafts[i].params), count, number) for i in running}
+            new = {key: drafts[i] for i, key in keys.items() if key not in self._attempts}
+            tasks = [(draft, fold, self.target, self.seed) for draft in new.values()]
+            self._attempts.update(zip(new, each(_try, tasks), strict=True))
             for i, key in keys.items():
-                errors[i].append(self._errors[key][0])
-                seconds[i] += self._errors[key][1]
+                attempts[i].append(self._attempts[key])
+                errors[i].append(_whole_error(self._attempts[key], drafts[i], learners[i]))
             rivals = [sum(history[: number + 1]) for history in histories if len(history) > number]
-            running = [i for i in running if len(rivals) < 3 or sum(errors[i]) <= np.median(rivals)]
-        return errors, seconds
+            median = np.median(rivals) if rivals else np.inf
+            running = [i for i in running if len(rivals) < 3 or sum(errors[i]) <= median]
+        return errors, attempts
 
     def _folds_of(self, count: int) -> list[_Fold]:
         if count not in self._folds:
@@ -173,24 +191,39 @@ class Tuner:
         )
 
 
-def _try(task: tuple[Learner, _Fold, str, int]) -> tuple[float, float]:
-    """Mean squared error and seconds of one trial on one fold."""
-    learner, fold, target, seed = task
+def _try(task: tuple[Learner, _Fold, str, int]) -> _Attempt:
+    """A fit that fails, as a network that diverges does, steers the search as if it had learned nothing."""
+    draft, fold, target, seed = task
     clock = time.perf_counter()
-    model = fit_inputs(_draft(learner), fold.encoder, fold.train_inputs, fold.train, target, seed)
-    if learner.name in FORESTS:
-        # Few trees add noise to a forest's mean. Its size is known from their spread, and is taken off.
-        inputs = fold.test_inputs.astype(np.float32)
-        votes = np.array([tree.predict(inputs, check_input=False) for tree in model.estimator.estimators_])
-        votes = votes * model.target_spread + model.target_centre
-        noise = votes.var(axis=0).mean() / max(len(votes) - 1, 1)
-        error = np.mean((votes.mean(axis=0) - fold.actual) ** 2)
-        error -= noise * (1 - len(votes) / learner.params.get("n_estimators", 100))
-    else:
-        error = np.mean((model.predict_inputs(fold.test_inputs) - fold.actual) ** 2)
-    if not np.isfinite(error):
-        raise PavecastError(f"{learner.name} predicts no number with {learner.params}. Narrow its space.")
-    return float(error), time.perf_counter() - clock
+    try:
+        with np.errstate(over="ignore", invalid="ignore"):
+            model = fit_inputs(draft, fold.encoder, fold.train_inputs, fold.train, target, seed)
+            error, tree_variance = _test(model, fold)
+        if not np.isfinite(error):
+            raise PavecastError(f"{draft.name} predicts no number with {draft.params}. Narrow its space.")
+    except PavecastError as failure:
+        error = float(np.mean((fold.train[target].mean() - fold.actual) ** 2))
+        return _Attempt(error, time.perf_counter() - clock, failure=failure)
+    return _Attempt(error, time.perf_counter() - clock, tree_variance)
+
+
+def _test(model: Model, fold: _Fold) -> tuple[float, float]:
+    """Mean squared error and, for a forest, the variance among its trees."""
+    if model.learner.name not in FORESTS:
+        return float(np.mean((model.predict_inputs(fold.test_inputs) - fold.actual) ** 2)), 0.0
+    inputs = fold.test_inputs.astype(np.float32)
+    votes = np.array([tree.predict(inputs, check_input=False) for tree in model.estimator.estimators_])
+    votes = votes * model.target_spread + model.target_centre
+    variance = votes.var(axis=0).mean() * len(votes) / max(len(votes) - 1, 1)
+    return float(np.mean((votes.mean(axis=0) - fold.actual) ** 2)), float(variance)
+
+
+def _whole_error(attempt: _Attempt, draft: Learner, whole: Learner) -> float:
+    """Few trees add noise to a forest's mean. Its size is known from their spread, and is taken off."""
+    if whole.name not in FORESTS:
+        return attempt.error
+    few, many = draft.params["n_estimators"], whole.params.get("n_estimators", 100)
+    return attempt.error - attempt.tree_variance * (1 / few - 1 / many)
 
 
 def _draft(learner: Learner) -> Learner:
