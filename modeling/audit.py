@@ -9,8 +9,10 @@ import pandas as pd
 from modeling.curves.families import family_of, set_limits
 from modeling.runs import Outcome, find_run
 from warehouse.attach import Connection
+from warehouse.conversion import unit_of
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
+from warehouse.units import System, UsUnit, check_units
 
 log = logging.getLogger("pavecast")
 
@@ -28,13 +30,22 @@ group by all
 """
 
 
-def audit(run: str, *, model: str | None = None, target: str | None = None, db: Db = None) -> Outcome:
+def audit(
+    run: str,
+    *,
+    model: str | None = None,
+    target: str | None = None,
+    age_zero: bool = False,
+    units: System = "metric",
+    db: Db = None,
+) -> Outcome:
     """Audit the held-out predictions of a run, given by id or name.
 
     The tables are `by size` (families in quarters by their rows), `worst`, and all of `age`, `family` and
     `both`. By default the model is the first target's best, baselines aside. A forecast stands for the run
-    that trained it.
+    that trained it. Rows of age zero, which is under half a year, count only with `age_zero`.
     """
+    check_units(units)
     with connect(db) as con:
         query = "select run_id, settings, simulated from results.run where run_id = "
         query += "(select coalesce(parent_run_id, run_id) from results.run where run_id = ?)"
@@ -42,10 +53,17 @@ def audit(run: str, *, model: str | None = None, target: str | None = None, db: 
         set_limits(con, json.loads(settings or "{}").get("family_limits", {}))
         chosen = _choose(con, run_id, model, target)
         cells = con.execute(_CELLS, [run_id, *chosen]).df()
+        shown = unit_of(con, chosen[0], units)
     if not cells["placed"].any():
         raise PavecastError(f"The rows of run {run_id} name no loaded section. Give them a section_id.")
     log.info("Auditing target %s, model %s, validation %s", *chosen)
-    found = errors_by(cells.assign(family=family_of(cells)))
+    if not age_zero and (young := cells["age_years"] == 0).any():
+        if young.all():
+            raise PavecastError(f"Every row of run {run_id} is of age zero, which the audit leaves out.")
+        log.info("Leaving out %d rows of age zero.", cells["rows"][young].sum())
+        cells = cells[~young]
+    errors = errors_by(cells.assign(family=family_of(cells)))
+    found = {grouping: in_shown_units(table, shown) for grouping, table in errors.items()}
     return Outcome(run_id, summaries(found["family"]) | found, bool(simulated))
 
 
@@ -57,6 +75,10 @@ def errors_by(cells: pd.DataFrame) -> dict[str, pd.DataFrame]:
         scores = {"rmse": np.sqrt(sums["squared"] / sums["rows"]), "bias": sums["error"] / sums["rows"]}
         found[grouping] = sums[["rows"]].assign(**scores).reset_index()
     return found
+
+
+def in_shown_units(errors: pd.DataFrame, unit: UsUnit) -> pd.DataFrame:
+    return errors.assign(rmse=errors["rmse"] * unit.factor, bias=errors["bias"] * unit.factor)
 
 
 def summaries(families: pd.DataFrame) -> dict[str, pd.DataFrame]:

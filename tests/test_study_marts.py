@@ -111,7 +111,7 @@ def profiles(insert):
 
 
 def test_pairs_skip_short_gaps_and_work_and_know_only_the_past(db, profiles):
-    rows = roughness.pairs(db, all_pairs=True)
+    rows = roughness.pairs(db, all_pairs=True, allow_gaps=True)
     found = rows[["initial_iri", "iri", "wheel_path_cracked_m", "temperature_c"]].fillna(-1).round(2)
     assert found.to_numpy().tolist() == [
         [1.0, 1.2, -1, -1],

@@ -9,7 +9,15 @@ from warehouse.attach import CATALOG, Connection
 from warehouse.definitions import Meaning
 from warehouse.errors import PavecastError
 from warehouse.quoting import identifier, literal
-from warehouse.units import BY_MEASURE, US_UNITS, System, UsUnit, us_column_name
+from warehouse.units import (
+    BY_MEASURE,
+    BY_MEASURE_SQUARED,
+    US_UNITS,
+    System,
+    UsUnit,
+    check_units,
+    us_column_name,
+)
 
 log = logging.getLogger("pavecast")
 
@@ -19,11 +27,25 @@ _SCORE_POWER = """case
     when regexp_matches(metric, '(^|_)mse(_|$)') then 2
     when regexp_matches(metric, '(^|_)(mae|rmse|bias|width|winkler|crps|pinball)(_|$)') then 1
     else 0 end"""
-# Columns that carry the unit of their row's target only in some rows, or to some power.
-_BY_ROW = {
+# Columns that carry the unit of their row's target or feature only in some rows, or to some power.
+_BY_ROW: dict[tuple[str, str], tuple[str, str | None]] = {
     **{("results.metric", column): ("target", _SCORE_POWER) for column in ("value", "lower", "upper")},
     ("results.trial", "score"): ("target", "2"),
     ("results.importance", "value"): ("target", "(method in ('shap', 'permutation'))::int"),
+    ("results.imbalance_coefficient", "estimate"): ("target", "(term in ('start', 'end'))::int"),
+    **{
+        ("results.roughness_performance", column): ("target", _SCORE_POWER)
+        for column in ("sites", "sites_lower", "sites_upper", "random_rows", "paper")
+    },
+    **{
+        ("results.roughness_input", side + column): ("feature", "1" if column == "std" else None)
+        for side in ("", "paper_")
+        for column in ("minimum", "maximum", "mean", "std")
+    },
+}
+# Columns in the unit of their row's target for one unit of its feature.
+_PER_FEATURE = {
+    ("results.roughness_width", column) for column in ("coefficient", "standard_error", "paper_coefficient")
 }
 # While a query reads in US units, the file itself goes by this name. At other times its twin goes by the second.
 _METRIC, _US = "metric", "us_units"
@@ -60,6 +82,12 @@ def quantity_units(con: Connection) -> dict[str, str]:
     return columns | dict(measures)
 
 
+def unit_of(con: Connection, quantity: str, units: System) -> UsUnit:
+    """How a measure, target or feature is shown in `units`."""
+    stored = quantity_units(con).get(quantity, "")
+    return US_UNITS[stored] if units == "us" and stored in US_UNITS else UsUnit(stored, 1.0)
+
+
 @contextmanager
 def in_units(con: Connection, query: str, units: System) -> Iterator[None]:
     """Within the block, the tables and views that the query names are in `units`.
@@ -71,8 +99,7 @@ def in_units(con: Connection, query: str, units: System) -> Iterator[None]:
     if units == "metric":
         yield
         return
-    if units != "us":
-        raise PavecastError(f"Unknown units {units!r}. Choose metric or us.")
+    check_units(units)
     quantities = quantity_units(con)
     twins = {
         (schema, name): _converted(con, schema, name, quantities)
@@ -123,7 +150,7 @@ def _converted(con: Connection, schema: str, name: str, quantities: dict[str, st
     if name == "finding" or not any(m.description for m in columns.values()):
         log.warning("%s.%s declares no units, so its values are not converted.", schema, name)
 
-    def by_row(value: str, naming: str | None, power: str = "1") -> str:
+    def by_row(value: str, naming: str | None, power: str | None = None) -> str:
         if naming is None:
             raise PavecastError(f"{schema}.{name} does not name each row's measure. Use metric units.")
         twins = {key: US_UNITS[unit] for key, unit in quantities.items() if unit in US_UNITS}
@@ -131,7 +158,7 @@ def _converted(con: Connection, schema: str, name: str, quantities: dict[str, st
         if naming == "feature" and measure:
             readings = ", ".join(literal(key) for key, unit in quantities.items() if unit == BY_MEASURE)
             return (
-                f"case when feature in ({readings or 'null'}) then {by_row(value, measure)} "
+                f"case when feature in ({readings or 'null'}) then {by_row(value, measure, power)} "
                 f"else case feature {' '.join(cases)} else {value} end end"
             )
         return f"case {naming} {' '.join(cases)} else {value} end"
@@ -143,12 +170,21 @@ def _converted(con: Connection, schema: str, name: str, quantities: dict[str, st
         value = identifier(column)
         if rule := _BY_ROW.get((f"{schema}.{name}", column)):
             return by_row(value, *rule)
+        if (f"{schema}.{name}", column) in _PER_FEATURE:
+            return f"{by_row(value, 'feature', '-1')} * {by_row('1', 'target', '1')}"
+        if unit == BY_MEASURE_SQUARED:
+            return by_row(value, measure, "2")
         if unit in US_UNITS or unit == BY_MEASURE:
             if (column,) in lists:
                 return f"list_transform({value}, lambda item: {in_unit('item', unit)})"
             return in_unit(value, unit)
         if column == "feature_value" and "feature" in columns:
             return by_row(value, "feature")
+        if column == "feature" and "unit" in columns:
+            # Beside a unit, the name of a feature must not end in another.
+            renamed = {key: us_column_name(key, stored) for key, stored in quantities.items()}
+            cases = (f"when {literal(key)} then {literal(us)}" for key, us in renamed.items() if key != us)
+            return f"case feature {' '.join(cases)} else feature end"
         if column == "unit" and measure:
             names = " ".join(f"when {literal(key)} then {literal(us.name)}" for key, us in US_UNITS.items())
             return f"case unit {names} else unit end"
@@ -161,8 +197,9 @@ def _converted(con: Connection, schema: str, name: str, quantities: dict[str, st
     return f"select {', '.join(selected)} from {source}"
 
 
-def _scaled(value: str, us: UsUnit, power: str = "1") -> str:
+def _scaled(value: str, us: UsUnit, power: str | None = None) -> str:
+    """With a `power` the value is a difference or made of them, so degrees convert with no offset."""
     factor = f"'{us.factor!r}'::double"
-    if power != "1":
+    if power:
         return f"{value} * pow({factor}, {power})"
     return f"{value} * {factor} + {us.offset}" if us.offset else f"{value} * {factor}"

@@ -1,11 +1,15 @@
 """The metric units that the warehouse stores, and their US customary twins."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
+
+from warehouse.errors import PavecastError
 
 System = Literal["metric", "us"]
 
 # The unit of a column in a long table, where each row's measure decides.
 BY_MEASURE = "measure"
+# The same for a squared error.
+BY_MEASURE_SQUARED = "measure2"
 
 
 class UsUnit(NamedTuple):
@@ -24,6 +28,8 @@ US_UNITS = {
     "km": UsUnit("mi", 1 / 1.609344),
     "m2": UsUnit("ft2", 1 / 0.3048**2),
     "m/km": UsUnit("in/mi", 63.36),
+    "(m/km)2": UsUnit("(in/mi)2", 63.36**2),
+    "micron2": UsUnit("mil2", 1 / 25.4**2),
     "m/100m2": UsUnit("ft/100ft2", 0.3048),
     "km/h": UsUnit("mph", 1 / 1.609344),
     "degC": UsUnit("degF", 1.8, 32.0),
@@ -47,6 +53,11 @@ _SUFFIXES = {
     "kg/m3": "kg_m3",
     "lb/ft3": "lb_ft3",
 }
+
+
+def check_units(units: str) -> None:
+    if units not in get_args(System):
+        raise PavecastError(f"Unknown units {units!r}. Choose metric or us.")
 
 
 def us_column_name(column: str, unit: str) -> str:

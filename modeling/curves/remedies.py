@@ -60,14 +60,16 @@ def balance(
     return train.assign(**{WEIGHT: weight})[weight > 0], test
 
 
-def compare(tested: pd.DataFrame, seed: int) -> pd.DataFrame:
+def compare(tested: pd.DataFrame, seed: int, audited: pd.Series | None = None) -> pd.DataFrame:
     """By model: RMSE overall and averaged over the smallest quarter of families, against the plain curve's.
 
-    `tested` has each model's predictions of the same rows. The change's range comes from redrawing sites.
+    `tested` has each model's predictions of the same rows. Families are sized and scored on those marked
+    `audited`, by default all. The change's range comes from redrawing sites.
     """
     squared = tested.assign(squared=(tested["value"] - tested["actual"]) ** 2)
-    sizes = tested.loc[tested["model"] == PLAIN].groupby("family").size().sort_values(kind="stable")
-    small = squared[squared["family"].isin(sizes.index[: max(len(sizes) // 4, 1)])]
+    counted = squared if audited is None else squared[audited]
+    sizes = counted.loc[counted["model"] == PLAIN].groupby("family").size().sort_values(kind="stable")
+    small = counted[counted["family"].isin(sizes.index[: max(len(sizes) // 4, 1)])]
     cells = small.pivot_table("squared", ["site_id", "family"], "model", "sum")
     counts = small[small["model"] == PLAIN].groupby(["site_id", "family"]).size().to_numpy()
     sites, families = (pd.factorize(cells.index.get_level_values(level))[0] for level in (0, 1))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from modeling.workbench.models import MAX_CATEGORIES
+from warehouse.attach import Connection
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
 from warehouse.quoting import identifier
@@ -31,12 +32,16 @@ def read(
 
 
 def fetch(query: str, params: Sequence[object] = (), db: Db = None) -> pd.DataFrame:
-    """A query's rows, in an order that depends only on their values."""
     with connect(db) as con:
-        try:
-            rows = con.execute(f"from (from ({query}) limit {MAX_ROWS + 1}) order by all", params).df()
-        except duckdb.Error as error:
-            raise PavecastError(f"Cannot read the rows. {error}") from None
+        return fetch_from(con, query, params)
+
+
+def fetch_from(con: Connection, query: str, params: Sequence[object] = ()) -> pd.DataFrame:
+    """A query's rows, in an order that depends only on their values."""
+    try:
+        rows = con.execute(f"from (from ({query}) limit {MAX_ROWS + 1}) order by all", params).df()
+    except duckdb.Error as error:
+        raise PavecastError(f"Cannot read the rows. {error}") from None
     if len(rows) > MAX_ROWS:
         raise PavecastError(f"The workbench takes at most {MAX_ROWS:,} rows. Select fewer.")
     return rows

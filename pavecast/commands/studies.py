@@ -12,6 +12,11 @@ from pavecast.commands import options
 log = logging.getLogger("pavecast")
 
 
+allow_gaps = click.option(
+    "--allow-gaps", is_flag=True, help="Keep rows that lack an input. The paper did not."
+)
+
+
 def study_options(command: Callable[..., None]) -> Callable[..., None]:
     full = click.option("--full", is_flag=True, help="Search with the paper's full budget. It takes hours.")
     max_rows = click.option(
@@ -19,7 +24,11 @@ def study_options(command: Callable[..., None]) -> Callable[..., None]:
         type=click.IntRange(1),
         help="Sample this many rows.  [default: what a few minutes allow]",
     )
-    for option in (options.db, options.output_format, options.scheduler, options.seed, full, max_rows):
+    all_pavements = click.option(
+        "--all-pavements", is_flag=True, help="Add asphalt over concrete to the paper's flexible pavement."
+    )
+    shared = (options.db, options.output_format, options.units, options.scheduler, options.seed)
+    for option in (*shared, full, max_rows, all_pavements):
         command = option(command)
     return command
 
@@ -58,7 +67,7 @@ def study() -> None:
 )
 @study_options
 def cracking(**settings: Any) -> None:
-    """Wheel-path cracking and its initiation age: three ensembles under three searches.
+    """Wheel-path cracking and its initiation age: three ensembles under three searches, and a linear model.
 
     \b
     Example:
@@ -69,6 +78,8 @@ def cracking(**settings: Any) -> None:
 
 @study.command()
 @click.option("--all-pairs", is_flag=True, help="Use every pair of surveys, not one for each section.")
+@click.option("--all-roads", is_flag=True, help="Add urban roads, and roads outside the 50 states.")
+@allow_gaps
 @study_options
 def roughness(**settings: Any) -> None:
     """The next IRI: ten learners, SHAP, and twelve kinds of interval.
@@ -87,6 +98,7 @@ def roughness(**settings: Any) -> None:
     multiple=True,
     help="Also score this way, beside unseen sites. The paper used rows.",
 )
+@allow_gaps
 @study_options
 def deflection(**settings: Any) -> None:
     """Predict next year's D0 and IRI from inputs prepared in five ways.
@@ -105,9 +117,7 @@ def deflection(**settings: Any) -> None:
 @click.option(
     "--start", type=float, help="Metric value at age 0.  [default: fitted; 0 for the default measure]"
 )
-@click.option(
-    "--end", type=float, help="Metric value that curves approach.  [default: the worst reading; 225]"
-)
+@click.option("--end", type=float, help="Metric value that curves approach.  [default: the worst reading]")
 @click.option(
     "--limit",
     "limits",

@@ -11,6 +11,7 @@
 --   traffic_level: low, medium, high or heavy, by twenty times the mean yearly ESAL
 --   climate_zone: west (dry), east (wet), north (cold), south (hot) or central; or the agency's own word
 --   treatment_class: do nothing (the original surface), preventive, light, medium or heavy
+--   is_flexible: Whether it is asphalt with no concrete slab beneath
 with treatments as (
     select
         section_id,
@@ -26,7 +27,9 @@ with treatments as (
 ),
 
 periods as (
-    select section_id, construction_no, surface, asphalt_thickness_mm, overlay_thickness_mm from core.period
+    select section_id, construction_no, surface, asphalt_thickness_mm, overlay_thickness_mm,
+        coalesce(concrete_thickness_mm, 0) = 0 as is_flexible
+    from core.period
 ),
 
 sections as (
@@ -108,5 +111,6 @@ select
         when laid_mm < medium_overlay_mm then 'light'
         when overlaid then 'medium'
         else 'preventive'
-    end as treatment_class
+    end as treatment_class,
+    is_flexible
 from described

@@ -27,7 +27,8 @@ select
     f.pavement_type,
     f.traffic_level,
     f.climate_zone,
-    f.treatment_class
+    f.treatment_class,
+    f.is_flexible
 from readings as r
 asof join mart.family as f on r.section_id = f.section_id and r.survey_date >= coalesce(f.from_date, date '0001-01-01')
 where

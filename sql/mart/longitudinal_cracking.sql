@@ -1,4 +1,4 @@
--- One row per survey of longitudinal cracking, with age and family: the imbalance study's table.
+-- One row per survey of longitudinal cracking, with age and family: the imbalance study takes the flexible ones.
 -- An agency's measure named longitudinal_cracking is here too, and must be in the same unit.
 --
 --   longitudinal_cracking [ft/station]: Feet of crack per 100-ft station, which is also metres per 100 m
@@ -12,6 +12,7 @@ select
     pavement_type,
     traffic_level,
     climate_zone,
-    treatment_class
+    treatment_class,
+    is_flexible
 from mart.family_survey
 where measure = 'longitudinal_cracking'

@@ -1,13 +1,14 @@
 -- One row per pair of roughness surveys of an asphalt section, 106 to 2,651 days apart with no work between
--- them: the later IRI, and 35 inputs known on the earlier day. Distress is from the latest distress survey
+-- them: the later IRI, and inputs known on the earlier day. Distress is from the latest distress survey
 -- of the period; traffic and climate are those of the latest finished year. A section's pairs share
--- surveys, so they are not independent rows.
+-- surveys, so they are not independent rows. The last three columns are the roughness study's selection.
 --
 --   origin_date: Date of the earlier survey
 --   target_date: Date of the later survey
 --   iri [m/km]: Roughness at the later survey
 --   initial_iri [m/km]: Roughness at the earlier survey
 --   duration_days [days]: Time between the surveys
+--   cumulative_esal [ESAL]: Load from the earlier survey to the later, at the latest finished year's rate
 --   distress_date: Date of the distress survey, if there is one
 --   fatigue_low_m2 [m2]: Fatigue cracking, low severity
 --   fatigue_moderate_m2 [m2]: Fatigue cracking, moderate severity
@@ -36,8 +37,12 @@
 --   survey_width_m [m]: Width surveyed
 --   wheel_path_cracked_m [m]: Cracked length of both wheel paths
 --   long_transverse_m [m]: Transverse cracks longer than 1.83 m
+--   is_flexible: Whether it is asphalt with no concrete slab beneath
+--   is_in_states: Whether it lies in one of the 50 states; null for an agency's section
+--   is_intercity: Whether its functional class is rural; null where the class says neither rural nor urban
 with surveys as (
-    select s.section_id, s.survey_date as origin_date, s.value, s.construction_no, p.structural_number
+    select s.section_id, s.survey_date as origin_date, s.value, s.construction_no, p.structural_number,
+        coalesce(concrete_thickness_mm, 0) = 0 as is_flexible
     from core.survey as s
     inner join core.period as p using (section_id, construction_no)
     where s.measure = 'iri' and p.surface = 'asphalt'
@@ -106,7 +111,15 @@ select
     pairs.target_value as iri,
     origins.value as initial_iri,
     pairs.target_date - pairs.origin_date as duration_days,
-    origins.* exclude (section_id, origin_date, value, construction_no)
+    origins.* exclude (section_id, origin_date, value, construction_no, is_flexible),
+    round(origins.esal * duration_days / 365.25, 2) as cumulative_esal,
+    origins.is_flexible,
+    -- 11 is the District of Columbia, and codes above 56 are Puerto Rico and Canada.
+    sections.state_code <= 56 and sections.state_code != 11 as is_in_states,
+    case
+        when sections.functional_class ilike '%urban%' then false
+        when sections.functional_class ilike '%rural%' then true
+    end as is_intercity
 from mart.pair as pairs
 inner join origins using (section_id, origin_date)
 inner join core.section as sections using (section_id)

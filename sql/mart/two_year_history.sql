@@ -11,6 +11,7 @@
 --   last_iri [m/km]: IRI in the first year
 --   next_iri [m/km]: IRI in the second year
 --   next_d0_micron [micron]: D0 in the second year
+--   is_flexible: Whether it is asphalt with no concrete slab beneath
 with years as (
     select
         section_id,
@@ -62,7 +63,8 @@ select
     sci_micron, bdi_micron, bci_micron, area_cm,
     weak_surface, weak_base, weak_subgrade, area_class,
     next_iri,
-    next_d0_micron
+    next_d0_micron,
+    coalesce(concrete_thickness_mm, 0) = 0 as is_flexible
 from steps
 asof left join traffic using (section_id, origin_date)
 left join core.deflection_survey using (section_id, survey_date)

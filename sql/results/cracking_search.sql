@@ -1,6 +1,7 @@
 -- One row per run of the cracking study, target, learner and search: the paper's Table 7, beside what our
 -- search of all rows found. Inner errors come from drafts with few trees and pick settings; they are no
--- test scores. The paper gives one set of settings for both targets.
+-- test scores. The paper gives one set of settings for both targets. Settings are never converted: XGBoost's
+-- gamma is in the square of the target's metric unit for ours, and of its US unit for the paper's.
 --
 --   learner: The learner
 --   trials: Trials run

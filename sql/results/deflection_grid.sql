@@ -7,10 +7,11 @@
 --   scaled: Whether inputs and target were standardised, beyond what the paper's scenario does
 --   given_d0: Whether next year's predicted D0 was an input
 --   r2: R2 on held-out rows
---   mse: Mean squared error, in the square of the target's metric unit
+--   mse [measure2]: Mean squared error
 --   last_value_r2: R2 of repeating the last reading
---   last_value_mse: Mean squared error of repeating the last reading
+--   last_value_mse [measure2]: Mean squared error of repeating the last reading
 --   published_r2: R2 in the paper's tables 3 to 8
+--   published_mse [measure2]: Mean squared error in those tables; infinite where the paper's network failed
 --   inputs: The features, as in the paper's table 2
 with scores as (
     select
@@ -24,7 +25,11 @@ with scores as (
 ),
 
 cells as (
-    select * from scores inner join results.candidate using (run_id, target, model)
+    select
+        *,
+        history_years - 1 + case when target = 'd0' then 0 when given_d0 then 4 else 2 end as published_column
+    from scores
+    inner join results.candidate using (run_id, target, model)
 )
 
 select
@@ -33,7 +38,8 @@ select
     cells.mse,
     baseline.r2 as last_value_r2,
     baseline.mse as last_value_mse,
-    published.r2[history_years - 1 + if(target = 'd0', 0, if(given_d0, 4, 2))]::double as published_r2,
+    published.r2[cells.published_column]::double as published_r2,
+    coalesce(published.mse[cells.published_column]::double, 'infinity'::double) as published_mse,
     listed.note as inputs
 from cells
 inner join results.published_deflection_score as published using (learner, scenario)

@@ -1,7 +1,8 @@
--- One row per run of the deflection study, target, and one of ten segments drawn at random, as in the paper's
--- table 9 and figure 2: what was known, what followed, and what the tuned models predicted for an unseen site
--- from the longest history.
+-- One row per run of the deflection study, target, and one of ten segments, as in the paper's table 9: what was
+-- known, what followed, and what the tuned models predicted for an unseen site from the longest history. The ten
+-- are chosen to differ as much as possible, so they are no fair sample. Runs stored by 0.1.0 drew them at random.
 --
+--   segment: Its number, from 1
 --   d0_micron [micron]: D0 on the origin date
 --   iri [m/km]: IRI on the origin date
 --   five_year_esal [ESAL]: Five-year load
@@ -35,10 +36,13 @@ select
     d0_micron, iri, five_year_esal, sci_micron, bdi_micron, bci_micron, area_cm, surface_age_years, actual,
     arg_max(value, history_years) filter (where learner = 'svr') as svr,
     arg_max(value, history_years) filter (where learner = 'random_forest') as random_forest,
-    arg_max(value, history_years) filter (where learner = 'mlp') as mlp
+    arg_max(value, history_years) filter (where learner = 'mlp') as mlp,
+    row_number() over (partition by run_id, target order by section_id, origin_date) as segment
 from segments
 inner join results.prediction using (run_id, target, row_id)
 inner join results.candidate using (run_id, target, model)
 where validation = 'sites' and scenario = 5 and not given_d0
-group by all
+group by
+    run_id, target, section_id, origin_date,
+    d0_micron, iri, five_year_esal, sci_micron, bdi_micron, bci_micron, area_cm, surface_age_years, actual
 order by run_id, target, section_id, origin_date

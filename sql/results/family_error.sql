@@ -1,6 +1,6 @@
 -- One row per run of the imbalance study and family, age, or both: its size against the error of the paper's
 -- curve on unseen sites. These are the data of the paper's figures 2 to 7. Young surfaces have small errors
--- whatever their number, as they have little distress.
+-- whatever their number, as they have little distress. Age zero is left out, except in runs stored by 0.1.0.
 --
 --   grouped_by: family, age or both
 --   family: Functional class, pavement type, traffic level, climate zone and treatment class

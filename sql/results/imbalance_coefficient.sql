@@ -3,7 +3,7 @@
 --
 --   term: start, end, eta0, eta, a0, a or gamma
 --   applies_to: The treatment, the group (class, type, traffic) or the zone
---   estimate: The coefficient; start and end are in the target's metric unit
+--   estimate: The coefficient; start and end are in the target's unit
 select run_id, target, item as term, detail as applies_to, value as estimate
 from results.finding
 where topic = 'coefficient'

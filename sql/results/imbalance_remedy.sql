@@ -4,7 +4,7 @@
 --   model: scurve for the paper's curve, else the remedy
 --   rmse [measure]: RMSE over all rows
 --   change_pct [%]: Its change from the paper's curve
---   small_rmse [measure]: Mean of the small families' RMSEs
+--   small_rmse [measure]: Mean of the small families' RMSEs, without readings of age zero
 --   small_change_pct [%]: Its change from the paper's curve
 --   small_change_lower_pct [%]: Lower end of that change's 95% bootstrap range over sites
 --   small_change_upper_pct [%]: Upper end of that range

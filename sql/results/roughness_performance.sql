@@ -1,13 +1,16 @@
 -- One row per run of the roughness study, model and score: the paper's Table 3, beside our scores on unseen
--- sites and on random rows. Errors are in m/km. `best` is each fold's best learner on its training rows.
+-- sites and on random rows. `best` is each fold's best learner on its training rows.
 -- The paper's R² is a squared correlation, and its MAPE is our `wape`: total error over total IRI. Each is
 -- shown against both. AIC counts one parameter an input, plus one, and grows with the number of test rows.
+-- MAE and MSE follow the units. AIC is always that of errors in m/km, as its differences are the same in any.
 --
+--   target: Measure predicted
 --   sites: The score on unseen sites
 --   sites_lower: Lower end of its 95% bootstrap range over sites
 --   sites_upper: Upper end of that range
 --   random_rows: The score on random rows
 --   paper: The score as published
+--   unit: Unit of MAE; MSE is in its square. Null for other scores
 with ours as (
     select
         run_id,
@@ -32,7 +35,9 @@ select
         when ours.metric = 'mse' then published.mse
         when ours.metric = 'aic' then published.aic
         when ours.metric = 'explained_variance' then published.explained_variance
-    end::double as paper
+    end::double as paper,
+    case when ours.metric in ('mae', 'mse') then 'm/km' end as unit,
+    'iri' as target
 from ours
 left join results.published_roughness_score as published using (model)
 order by ours.run_id, ours.metric, ours.model

@@ -5,18 +5,20 @@
 --   feature: The input
 --   validation: sites, future, sections or rows
 --   interval_model: Method and promised coverage in percent
---   coefficient: Width in m/km gained for one metric unit of the input
+--   coefficient: Width, in IRI's unit, gained for one unit of the input
 --   standard_error: Its standard error
 --   t: Their ratio
 --   p_value: Two-sided, taking rows as independent, as the paper does
 --   p_value_by_site: The same with errors clustered by site, where those are larger
 --   paper_coefficient: Coefficient as published
 --   paper_p_value: p-value as published
+--   unit: Unit of the input
+--   target: Measure predicted
 with paper (feature, coefficient, p_value) as (
     values
     ('initial_iri', 7.83e-2, 0.000),
     ('duration_days', 1.88e-7, 0.000),
-    ('esal', -3.76e-8, 0.016),
+    ('cumulative_esal', -3.76e-8, 0.016),
     ('transverse_low_m', -5.01e-3, 0.026),
     ('sealed_transverse_moderate_m', -6.98e-2, 0.049),
     ('long_transverse_m', 1.18e-2, 0.037),
@@ -39,9 +41,15 @@ ours as (
     group by all
 )
 
-select ours.*, paper.coefficient as paper_coefficient, paper.p_value::double as paper_p_value
+select
+    ours.*,
+    paper.coefficient as paper_coefficient,
+    paper.p_value::double as paper_p_value,
+    inputs.unit,
+    'iri' as target
 from ours
 left join paper using (feature)
+left join results.published_roughness_input as inputs using (feature)
 order by
     ours.run_id asc,
     min(ours.p_value_by_site) filter (where ours.validation = 'sites') over (partition by ours.run_id, feature) asc,

@@ -9,16 +9,20 @@ from optuna.distributions import CategoricalDistribution as Choice
 from optuna.distributions import FloatDistribution as Real
 from optuna.distributions import IntDistribution as Whole
 
-from modeling.runs import Outcome, outcome
+from modeling.runs import Outcome
 from modeling.store import record
 from modeling.studies.sampling import sample_sections
+from modeling.studies.selection import FLEXIBLE, select
+from modeling.studies.tables import headlines
 from modeling.workbench.bench import Bench
 from modeling.workbench.candidates import Candidate, describe
-from modeling.workbench.dataset import fetch
+from modeling.workbench.dataset import fetch_from
 from modeling.workbench.learners import LEARNERS
 from modeling.workbench.tuning import FORESTS, Search
-from warehouse.database import Db
+from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
+from warehouse.quoting import literal
+from warehouse.units import System, check_units
 
 SOUTH = ("Alabama", "Arkansas", "Florida", "Georgia", "Louisiana", "Mississippi", "New Mexico", "Oklahoma",
          "South Carolina", "Tennessee", "Texas")  # fmt: skip
@@ -44,6 +48,10 @@ FEATURES = (
 )
 # Without `full`. The public LTPP sample fits, even with every state.
 MAX_ROWS = 10_000
+# The paper says that its ensembles beat linear regression, and gives no figure for it.
+LINEAR = Candidate("linear", LEARNERS["linear"])
+# Rows kept for the scatter panels of the paper's Figure 3. More would only blot them.
+SCATTER_ROWS = 400
 HEADLINES = {
     "results.cracking_performance": "slice = 'test'",
     "results.cracking_importance": "true",
@@ -63,6 +71,7 @@ def run(
     *,
     states: Sequence[str] = SOUTH,
     construction_numbers: Sequence[int] = (1, 2, 3),
+    all_pavements: bool = False,
     targets: Sequence[str] = TARGETS,
     features: Sequence[str] = FEATURES,
     models: Sequence[Candidate] | None = None,
@@ -71,15 +80,22 @@ def run(
     max_rows: int | None = None,
     full: bool = False,
     seed: int = 0,
+    units: System = "metric",
 ) -> Outcome:
-    """`states` may be "all". `models` replaces `ensembles(full)`. Five folds give the paper's 80/20 split."""
+    """`states` may be "all". `all_pavements` adds those that are not flexible.
+
+    `models` replaces `ensembles(full)` and the linear model. Five folds give the paper's 80/20 split.
+    """
+    check_units(units)
     states = [states] if isinstance(states, str) else states or SOUTH
     max_rows = MAX_ROWS if max_rows is None and not full else max_rows
-    rows = sample_sections(surveys(db, states, construction_numbers), max_rows, seed)
-    models = models or ensembles(full)
+    rows, left_out = _read(db, states, construction_numbers, all_pavements)
+    rows = sample_sections(rows, max_rows, seed)
+    models = models or [*ensembles(full), LINEAR]
     settings = {
         "states": states,
         "construction_numbers": construction_numbers,
+        "all_pavements": all_pavements,
         "features": features,
         "validation": validations,
         "folds": folds,
@@ -92,6 +108,7 @@ def run(
         # Both are set up first, so that a target with too few rows stops the study before its long part.
         for bench in [prepare(target, features) for target in targets]:
             bench.report_gaps()
+            bench.add("finding", _scatter(bench), topic="scatter")
             bench.compare(models)
             for name, model in bench.keep(models).items():
                 bench.explain(name, model, shap=model.learner.name == "xgboost")
@@ -100,9 +117,9 @@ def run(
         recorder.add(
             "finding", _initiation_by_material(rows), target=TARGETS[1], topic="initiation by material"
         )
-        recorder.add("finding", pd.DataFrame({"note": NOTES}), topic="note")
+        recorder.add("finding", pd.DataFrame({"note": [*NOTES, *left_out]}), topic="note")
 
-    found = outcome(db, recorder.run_id, HEADLINES)
+    found = headlines(db, recorder.run_id, HEADLINES, units)
     scores = found.tables["results.cracking_performance"]
     found.tables["results.cracking_performance"] = scores.drop(
         columns=scores.filter(regex="mse_|slice").columns
@@ -111,18 +128,30 @@ def run(
 
 
 def surveys(
-    db: Db = None, states: Sequence[str] = SOUTH, construction_numbers: Sequence[int] = (1, 2, 3)
+    db: Db = None,
+    states: Sequence[str] = SOUTH,
+    construction_numbers: Sequence[int] = (1, 2, 3),
+    all_pavements: bool = False,
 ) -> pd.DataFrame:
     """The study's rows of mart.cracking_survey."""
-    wanted = [state.lower() for state in states]
-    known = {"all", *fetch("select lower(state) as state from core.state", db=db)["state"]}
-    if unknown := [state for state in states if state.lower() not in known]:
-        raise PavecastError(f"There is no state {unknown[0]!r}. Give a name from core.state, or all.")
-    return fetch(
-        "from mart.cracking_survey where ('all' in $1 or lower(state) in $1) and construction_no in $2",
-        [wanted, list(construction_numbers)],
-        db,
+    return _read(db, states, construction_numbers, all_pavements)[0]
+
+
+def _read(
+    db: Db, states: Sequence[str], construction_numbers: Sequence[int], all_pavements: bool
+) -> tuple[pd.DataFrame, list[str]]:
+    """The rows, and notes on those left out."""
+    wanted = f"[{', '.join(literal(state.lower()) for state in states)}]"
+    query = (
+        f"select c.*, coalesce(concrete_thickness_mm, 0) = 0 as is_flexible from mart.cracking_survey c join core.period using (section_id, construction_no) where ('all' in {wanted} or lower(state) in {wanted}) "
+        f"and construction_no in {[int(number) for number in construction_numbers]}"
     )
+    with connect(db) as con:
+        known = {"all", *fetch_from(con, "select lower(state) as state from core.state")["state"]}
+        if unknown := [state for state in states if state.lower() not in known]:
+            raise PavecastError(f"There is no state {unknown[0]!r}. Give a name from core.state, or all.")
+        selection = select(con, query, "surveys", [] if all_pavements else [FLEXIBLE])
+        return fetch_from(con, selection.query), selection.notes
 
 
 def ensembles(full: bool = False) -> list[Candidate]:
@@ -157,6 +186,13 @@ def ensembles(full: bool = False) -> list[Candidate]:
             Candidate(name, replace(LEARNERS[name], params=params, space=space), searches if full else quick)
         )
     return found
+
+
+def _scatter(bench: Bench) -> pd.DataFrame:
+    """The target and the numeric inputs of some random rows."""
+    numbers = bench.rows[[bench.target, *bench.features]].select_dtypes("number").astype(float)
+    some = numbers.sample(min(SCATTER_ROWS, len(numbers)), random_state=bench.seed).rename(index=str)
+    return some.stack().dropna().rename_axis(["detail", "item"]).reset_index(name="value")
 
 
 def _initiation_by_material(rows: pd.DataFrame) -> pd.DataFrame:

@@ -5,19 +5,85 @@ from collections.abc import Iterator
 import pandas as pd
 
 from modeling.report import models, style
-from modeling.report.blocks import Block, Chart
+from modeling.report.blocks import Block, Chart, Table
 from modeling.report.models import VALIDATIONS, Target
-from modeling.report.style import layout
+from modeling.report.style import axis, layout
 
 SUMMARY = (
     "How the preparation of inputs changes next year's prediction. Scenario 1 takes raw basins, 2 their "
     "indexes, 3 their classes, 4 traffic classes too, and 5 tunes the learners as well."
 )
+_SEGMENT = {
+    "d0_micron": "D0",
+    "iri": "IRI",
+    "five_year_esal": "Five-year load",
+    "sci_micron": "SCI",
+    "bdi_micron": "BDI",
+    "bci_micron": "BCI",
+    "area_cm": "AREA",
+    "surface_age_years": "Surface age",
+}
 
 
 def draw(found: Target) -> Iterator[Block]:
     yield from _scenario_grids(found)
     yield from (chart for chart in models.errors(found) if not chart.name.endswith("densities"))
+    yield from _field(found)
+    yield from _segments(found)
+    yield from _squared_errors(found)
+
+
+def _field(found: Target) -> Iterator[Chart]:
+    """The paper's Figure 2."""
+    rows = found.frame("from results.deflection_field", "order by history_years, segment").round(3)
+    for years, own in rows.groupby("history_years"):
+        dash = {"symbol": "line-ew", "size": 22, "line": {"width": 2, "color": style.INK}}
+        traces = [
+            style.dots(own["segment"], own["actual"], "Measured", style.INK, dash),
+            style.dots(
+                own["segment"] - 0.27, own["last_value"], "Last value", style.GREY, {"symbol": "x-thin-open"}
+            ),
+        ]
+        for place, learner in enumerate(("svr", "random_forest", "mlp")):
+            x, marker = own["segment"] - 0.09 + 0.18 * place, {"symbol": style.SYMBOLS[place]}
+            traces.append(style.dots(x, own[learner], models.in_words(learner), style.series(place), marker))
+        look = layout(
+            axis("Segment", "number", dtick=1, showgrid=False),
+            axis(f"Next year's {found.source.words(found.target)}", found.unit),
+            340,
+            hovermode="y",
+        )
+        title = f"Predicted against measured, {years} years of history"
+        caption = "The tuned models, each fitted without the segment's site."
+        yield found.chart(f"field-{years}y", title, caption, traces, look)
+
+
+def _segments(found: Target) -> Iterator[Table]:
+    """The paper's Table 9."""
+    rows = found.frame("from results.deflection_segment", "order by segment")
+    table = pd.DataFrame({"Segment": rows["segment"], "Section": rows["section_id"]})
+    for column, words in _SEGMENT.items():
+        # The unit that ends a column's name changes with the report's units.
+        [(_, values)] = rows.filter(regex=f"^{column.rsplit('_', 1)[0]}(_[a-z]+)?$").items()
+        if values.notna().any():
+            header = style.with_unit(words, found.source.unit(column))
+            table[header] = values.round(style.decimals(values.median()))
+    if len(table):
+        yield Table("The ten segments", "Chosen to differ in traffic, structure, roughness and age.", table)
+
+
+def _squared_errors(found: Target) -> Iterator[Table]:
+    """The MSEs of the paper's Tables 3 to 8."""
+    cells = found.frame(
+        "from results.deflection_grid", "and not scaled order by given_d0, learner desc, model"
+    )
+    ours = cells.pivot(index="model", columns="validation", values="mse")
+    cells = cells[cells["validation"] == "sites"].set_index("model")
+    columns = {VALIDATIONS[name]: ours[name] for name in VALIDATIONS if name in ours}
+    columns |= {"Last value, unseen sites": cells["last_value_mse"], "Published": cells["published_mse"]}
+    table = pd.DataFrame(columns).loc[cells.index].rename(index=found.name_of).reset_index(names="Model")
+    caption = f"MSE, in ({found.unit})². The paper's is of São Paulo's roads, with random rows held out."
+    yield Table("Squared errors, beside the published", caption, table, folded=True)
 
 
 def _scenario_grids(found: Target) -> Iterator[Chart]:

@@ -10,9 +10,12 @@ import pandas as pd
 from optuna.distributions import CategoricalDistribution as Choice
 
 from modeling.evaluation.folds import splits
-from modeling.runs import Outcome, outcome
+from modeling.runs import Outcome
 from modeling.store import record
+from modeling.studies.deflection.segments import SEGMENT, diverse_segments
 from modeling.studies.sampling import sample
+from modeling.studies.selection import FLEXIBLE, select
+from modeling.studies.tables import headlines
 from modeling.workbench.bench import Bench
 from modeling.workbench.candidates import Candidate, Job
 from modeling.workbench.dataset import MIN_ROWS
@@ -23,6 +26,7 @@ from warehouse.attach import Connection
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
 from warehouse.snapshot import Snapshot
+from warehouse.units import System, check_units
 
 BASIN = ["d0_micron", "d20_micron", "d30_micron", "d45_micron", "d60_micron", "d90_micron"]
 INDEXES = ["d0_micron", "sci_micron", "bdi_micron", "bci_micron", "area_cm"]
@@ -55,7 +59,8 @@ QUICK_GRIDS: Grids = {
 MAX_ROWS = {True: 1_800, False: 8_000}
 FULL_ROWS = 40_000
 FEWEST_ROWS = 3 * MIN_ROWS
-SEGMENT = ["d0_micron", "last_iri", "five_year_esal", *INDEXES[1:], "surface_age_years"]
+# The paper keeps only segments whose traffic and history of work are known.
+REQUIRED = ("five_year_esal", "surface_age_years")
 HISTORIES = {3: "mart.three_year_history", 2: "mart.two_year_history"}
 # The reading a year before the origin, on it, and a year after it.
 READINGS = {
@@ -64,7 +69,7 @@ READINGS = {
 }
 
 
-class Selection(NamedTuple):
+class Plan(NamedTuple):
     """The histories that have every reading of the target and, with `basins`, of D0."""
 
     target: str
@@ -75,36 +80,56 @@ class Selection(NamedTuple):
         measures = [self.target, "d0"] if self.basins else [self.target]
         return " + ".join(name for one in measures for name in READINGS[one][-self.years :]) + " is not null"
 
-    def query(self) -> str:
+    def query(self, condition: str) -> str:
         _, last, following = READINGS[self.target]
         columns = f"*, {last} as origin_value, {following} as {self.target}"
-        return f"select {columns} from {HISTORIES[self.years]} where {self.where()}"
+        return f"select {columns} from {HISTORIES[self.years]} where {self.where()} and {condition}"
 
 
 def run(
     db: Db = None,
     *,
     validation: Sequence[str] | str = "sites",
+    all_pavements: bool = False,
+    allow_gaps: bool = False,
+    folds: int | None = None,
     max_rows: int | None = None,
     seed: int = 0,
     full: bool = False,
+    units: System = "metric",
 ) -> Outcome:
-    """Without yearly basins, only the IRI half runs. `validation` adds to `sites`."""
+    """Without yearly basins, only the IRI half runs. `validation` adds to `sites`.
+
+    The paper's rows are flexible pavement of known traffic and age. `all_pavements` and `allow_gaps` lift that.
+    """
+    check_units(units)
+    folds = (5 if full else 3) if folds is None else folds
     validations = [validation] if isinstance(validation, str) else list(validation)
     with connect(db) as con:
         snapshot = _candidates(con, max(max_rows or 0, FULL_ROWS), seed)
-        plans = _plans(con, snapshot)
+        selection = select(
+            con,
+            snapshot.sql(f"select is_flexible, {', '.join(REQUIRED)} from {HISTORIES[2]}"),
+            "pairs of years",
+            [] if all_pavements else [FLEXIBLE],
+            () if allow_gaps else REQUIRED,
+        )
+        plans = _plans(con, snapshot, selection.condition)
         if not plans:
             raise PavecastError(
                 f"The study needs {FEWEST_ROWS} pairs of IRI or deflection surveys from consecutive years, "
                 "on three sites or more. Load more surveys; mart.two_year_history lists the pairs."
+                + "".join(f" {note}" for note in selection.notes)
             )
         if max_rows is None:
             max_rows = FULL_ROWS if full else MAX_ROWS["d0" in plans]
         samples = {
-            target: sample(con, snapshot.sql(plan.query()), max_rows, seed) for target, plan in plans.items()
+            target: sample(con, snapshot.sql(plan.query(selection.condition)), max_rows, seed)
+            for target, plan in plans.items()
         }
-    settings = {"validation": validations, "max_rows": max_rows, "full": full}
+    settings = {"validation": validations, "folds": folds, "max_rows": max_rows, "full": full}
+    settings |= {"all_pavements": all_pavements, "allow_gaps": allow_gaps}
+    segments = diverse_segments(samples)
 
     with record(db, "study", "deflection", seed=seed, settings=settings) as recorder:
         for target, basins, longest in plans.values():
@@ -115,7 +140,7 @@ def run(
                 target,
                 ["origin_value"],
                 validations=validations,
-                folds=5 if full else 3,
+                folds=folds,
                 seed=seed,
             )
             entries = []
@@ -128,14 +153,15 @@ def run(
             bench.keep([entry for entry in entries if entry.name == f"random_forest s{TUNED} {longest}y"])
             inputs = [(entry.name, ", ".join(entry.features or ())) for entry in entries]
             bench.add("finding", pd.DataFrame(inputs, columns=["item", "note"]), topic="inputs")
-            segments = rows.sample(min(10, len(rows)), random_state=seed)[SEGMENT].astype(float)
-            segments = segments.assign(item=segments.index.astype("str")).melt("item", var_name="quantity")
-            bench.add("finding", segments, topic="test segment")
+            shown = rows.loc[segments[target], SEGMENT].astype(float).rename(index=str)
+            shown = shown.reset_index(names="item").melt("item", var_name="quantity")
+            bench.add("finding", shown, topic="test segment")
+            bench.note(*selection.notes)
             if not basins:
                 note = "With no yearly basins, only IRI history was used, and scenario 1 stands for 1 to 3."
                 bench.note(note)
     views = ["deflection_iri", "deflection_d0", "deflection_scaling", "note"]
-    return outcome(db, recorder.run_id, [f"results.{view}" for view in views])
+    return headlines(db, recorder.run_id, {f"results.{view}": "true" for view in views}, units)
 
 
 def _candidates(con: Connection, most: int, seed: int) -> Snapshot:
@@ -144,20 +170,22 @@ def _candidates(con: Connection, most: int, seed: int) -> Snapshot:
     return Snapshot(con, f"from core.section order by {order} limit {int(most)}")
 
 
-def _plans(con: Connection, snapshot: Snapshot) -> dict[str, Selection]:
-    """For each target, the richest selection with enough rows.
+def _plans(con: Connection, snapshot: Snapshot, condition: str) -> dict[str, Plan]:
+    """For each target, the richest plan with enough rows that meet the condition.
 
     Both lengths of history are tried on the same rows, so that their scores can be compared.
     """
-    enough: list[Selection] = []
+    enough: list[Plan] = []
     for years, view in HISTORIES.items():
-        kinds = [Selection("d0", True, years), Selection("iri", True, years), Selection("iri", False, years)]
+        kinds = [Plan("d0", True, years), Plan("iri", True, years), Plan("iri", False, years)]
         tests = [
             f"count(*) filter ({kind.where()}) >= {FEWEST_ROWS} "
             f"and count(distinct site_id) filter ({kind.where()}) >= 3"
             for kind in kinds
         ]
-        [passed] = con.sql(snapshot.sql(f"select {', '.join(tests)} from {view}")).fetchall()
+        [passed] = con.sql(
+            snapshot.sql(f"select {', '.join(tests)} from {view} where {condition}")
+        ).fetchall()
         enough += compress(kinds, passed)
         if all(passed):
             break

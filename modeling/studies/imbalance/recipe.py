@@ -7,27 +7,35 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from modeling.audit import errors_by, summaries
+from modeling.audit import errors_by, in_shown_units, summaries
 from modeling.curves import SCurve, remedies
 from modeling.curves.design import FAMILY, ORDERED
 from modeling.curves.families import family_of, set_limits
 from modeling.curves.remedies import BOOSTED, PLAIN, POOLED
 from modeling.curves.scurve import COLUMNS, UNKNOWN
-from modeling.runs import Outcome, outcome
+from modeling.runs import Outcome
 from modeling.store import record
 from modeling.studies.sampling import sample
+from modeling.studies.selection import FLEXIBLE, select
+from modeling.studies.tables import headlines
 from modeling.workbench.bench import Bench
 from modeling.workbench.learners import LEARNERS
 from warehouse.attach import Connection
+from warehouse.conversion import unit_of
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
 from warehouse.quoting import literal
+from warehouse.units import System, check_units
 
 CRACKING = "longitudinal_cracking"
-PAPER_MAXIMUM = 225.0
 MAX_ROWS, FULL_ROWS = 120_000, 2_000_000
 # A remedy meets the target if it lowers the small families' error this much, at no more cost than this.
 GAIN_PCT, COST_PCT = 15, 3
+HEADLINES = {"results.imbalance_remedy": "true", "results.note": "true"}
+AGE_ZERO = (
+    "As in the paper, the errors by family and age leave out {:,} readings of age zero (under half a year), "
+    "where every curve is at its start. The curves are fitted to them too."
+)
 
 
 def run(
@@ -37,36 +45,43 @@ def run(
     start: float | None = None,
     end: float | None = None,
     limits: Mapping[str, float] | None = None,
+    all_pavements: bool = False,
     min_rows: int = 30,
     max_rows: int | None = None,
     seed: int = 0,
     full: bool = False,
+    units: System = "metric",
 ) -> Outcome:
-    """Curves run from `start` towards `end`: 0 and 225 for longitudinal cracking, else a fitted start and the
-    worst reading. `limits` changes columns of mart.family_limit.
+    """Curves run from `start` towards `end`, which are metric whatever the `units` of the tables returned.
+
+    By default they start at 0 for longitudinal cracking, else at a fitted value, and end at the worst of their
+    training readings. `limits` changes columns of mart.family_limit. `all_pavements` adds asphalt over concrete.
     """
+    check_units(units)
     max_rows = (FULL_ROWS if full else MAX_ROWS) if max_rows is None else max_rows
     with connect(db) as con:
         limits = set_limits(con, limits or {})
-        rows = _read(con, measure, max_rows, seed)
+        rows, left_out = _read(con, measure, all_pavements, max_rows, seed)
+        shown = unit_of(con, measure, units)
         curve = LEARNERS[PLAIN].with_params(**_span(con, measure, start, end, rows), min_rows=min_rows)
     entries = remedies.candidates(curve, full=full)
-    settings = {**curve.params, "family_limits": limits, "max_rows": max_rows, "full": full}
+    settings = {**curve.params, "family_limits": limits, "all_pavements": all_pavements}
+    settings |= {"max_rows": max_rows, "full": full}
 
     with record(db, "study", "imbalance", target=measure, seed=seed, settings=settings) as recorder:
         bench = Bench(recorder, rows, "reading", COLUMNS, seed=seed, label=measure)
         tested = bench.compare(entries).join(bench.rows[["family", "age_years"]], on="row_id")
-        scores = remedies.compare(tested, seed)
+        tested["age_years"] = np.floor(tested["age_years"] + 0.5)
+        scores = remedies.compare(tested, seed, audited=tested["age_years"] > 0)
         scores["meets_target"] = (scores["small_change_pct"] <= -GAIN_PCT) & (
             scores["change_pct"] <= COST_PCT
         )
         best = _best(scores)
         _add(bench, "remedy", scores.assign(exported=scores.index == best).reset_index(names="item"))
 
-        plain = tested[tested["model"] == PLAIN]
+        plain = tested[(tested["model"] == PLAIN) & (tested["age_years"] > 0)]
         error = plain["value"] - plain["actual"]
-        ages = np.floor(plain["age_years"] + 0.5)
-        audited = errors_by(plain.assign(rows=1, error=error, squared=error**2, age_years=ages))
+        audited = errors_by(plain.assign(rows=1, error=error, squared=error**2))
         for grouping, table in audited.items():
             labels = {"item": table.get("family"), "detail": table.get("age_years")}
             _add(bench, f"error by {grouping}", table[["rows", "rmse", "bias"]].assign(**labels))
@@ -75,20 +90,26 @@ def run(
         _add(bench, "coefficient", _coefficients(models[PLAIN].estimator))
         _add(bench, "family curve", _family_curves(models[best].estimator, bench.rows).assign(detail=best))
         verdicts = _verdicts(scores, best, models[PLAIN].estimator, bench.rows)
-        bench.note(*verdicts)
-    found = outcome(db, recorder.run_id, ["results.imbalance_remedy", "results.note"])
-    audit = {f"families: {title}": table for title, table in summaries(audited["family"]).items()}
+        young = len(bench.rows) - len(plain)
+        bench.note(*verdicts, *left_out, *([AGE_ZERO.format(young)] if young else []))
+    found = headlines(db, recorder.run_id, HEADLINES, units)
+    families = in_shown_units(audited["family"], shown)
+    audit = {f"families: {title}": table for title, table in summaries(families).items()}
     return replace(found, tables=found.tables | audit)
 
 
-def _read(con: Connection, measure: str, most: int, seed: int) -> pd.DataFrame:
-    rows = sample(
-        con,
-        f"select section_id, site_id, survey_date as target_date, value as reading, {', '.join(COLUMNS)} "
-        f"from mart.family_survey where measure = {literal(measure)}",
-        most,
-        seed,
+def _read(
+    con: Connection, measure: str, all_pavements: bool, most: int, seed: int
+) -> tuple[pd.DataFrame, list[str]]:
+    """The rows, and notes on those left out."""
+    query = (
+        "select section_id, site_id, survey_date as target_date, value as reading, is_flexible, "
+        f"{', '.join(COLUMNS)} from mart.family_survey where measure = {literal(measure)}"
     )
+    selection = select(con, query, "readings", [] if all_pavements else [FLEXIBLE])
+    rows = sample(con, selection.query, most, seed)
+    if rows.empty and selection.notes:
+        raise PavecastError(" ".join([f"No reading of {measure} is left.", *selection.notes]))
     if rows.empty:
         usable = [name for (name,) in con.sql("select distinct measure from mart.family_survey").fetchall()]
         raise PavecastError(
@@ -96,9 +117,11 @@ def _read(con: Connection, measure: str, most: int, seed: int) -> pd.DataFrame:
             f"construction or treatment dates{', or choose --measure from ' if usable else ''}"
             f"{', '.join(sorted(usable))}."
         )
+    if not (rows["age_years"] >= 0.5).any():
+        raise PavecastError(f"Every reading of {measure} is under half a year old. Load later surveys.")
     # scikit-learn's AdaBoost refuses missing labels.
     rows[FAMILY] = rows[FAMILY].astype("str").fillna(UNKNOWN)
-    return rows.assign(family=family_of(rows))
+    return rows.assign(family=family_of(rows)), selection.notes
 
 
 def _span(
@@ -110,7 +133,7 @@ def _span(
     )
     falls, best = con.execute(query, [measure]).fetchone() or (False, 0.0)
     if measure == CRACKING:
-        start, end = start or 0.0, PAPER_MAXIMUM if end is None else end
+        start = start or 0.0
     first, last = (rows["reading"].mean() if given is None else given for given in (start, end))
     if (start, end) != (None, None) and not 0 < (first - last if falls else last - first) < np.inf:
         raise PavecastError(

@@ -5,27 +5,32 @@ from functools import partial
 
 import pandas as pd
 
-from modeling.runs import Outcome, outcome
+from modeling.runs import Outcome
 from modeling.store import record
+from modeling.studies.roughness.learners import TEN, learners
 from modeling.studies.sampling import sample_sections
+from modeling.studies.selection import FLEXIBLE, Rule, select
+from modeling.studies.tables import headlines
 from modeling.workbench.bench import Bench, Fold
 from modeling.workbench.candidates import Candidate, describe
-from modeling.workbench.dataset import fetch
+from modeling.workbench.dataset import fetch_from
 from modeling.workbench.intervals import METHODS, check_intervals, choose_intervals, intervals
 from modeling.workbench.learners import LEARNERS
 from modeling.workbench.regression import regress
-from modeling.workbench.tuning import Search
-from warehouse.database import Db
+from warehouse.attach import Connection
+from warehouse.database import Db, connect
+from warehouse.units import System, check_units
 
-TEN = ("linear", "knn", "mlp", "decision_tree", "random_forest", "adaboost", "gradient_boosting", "lightgbm",
-       "xgboost", "catboost")  # fmt: skip
+IN_STATES = Rule("is_in_states", "in the 50 states", "--all-roads")
+INTERCITY = Rule("is_intercity", "on intercity (rural) roads", "--all-roads")
+PAIRS = "select *, initial_iri as origin_value from mart.roughness_pair"
 _BY_SEVERITY = ("fatigue_{}_m2", "wheel_path_longitudinal_{}_m", "other_longitudinal_{}_m",
                 "transverse_{}_count", "transverse_{}_m", "sealed_transverse_{}_m")  # fmt: skip
 FEATURES = (
     "initial_iri",
     "duration_days",
     "structural_number",
-    "esal",
+    "cumulative_esal",
     *(name.format(severity) for name in _BY_SEVERITY for severity in ("low", "moderate", "high")),
     "sealed_other_longitudinal_low_m",
     "sealed_other_longitudinal_moderate_m",
@@ -59,6 +64,9 @@ def run(
     db: Db = None,
     *,
     all_pairs: bool = False,
+    all_pavements: bool = False,
+    all_roads: bool = False,
+    allow_gaps: bool = False,
     features: Sequence[str] = FEATURES,
     models: Sequence[Candidate] | None = None,
     levels: Sequence[float] = (0.8, 0.9, 0.95),
@@ -67,8 +75,14 @@ def run(
     max_rows: int | None = None,
     full: bool = False,
     seed: int = 0,
+    units: System = "metric",
 ) -> Outcome:
-    """`models` replaces `learners(full)`. Five folds give the paper's 80/20 split."""
+    """`models` replaces `learners(full)`. Five folds give the paper's 80/20 split.
+
+    The paper's rows are flexible pavement on intercity roads in the states, with every input. `all_pavements`,
+    `all_roads` and `allow_gaps` each lift a part of that.
+    """
+    check_units(units)
     check_intervals(list(METHODS), levels)
     notes = [
         f"{name} is left out, as it is not installed."
@@ -76,12 +90,16 @@ def run(
         if not (models or LEARNERS[name].installed())
     ]
     max_rows = MAX_ROWS if max_rows is None and not (full or all_pairs) else max_rows
-    rows, models = sample_sections(pairs(db, all_pairs, seed), max_rows, seed), models or learners(full)
+    rows, left_out = _read(db, all_pairs, seed, all_pavements, all_roads, () if allow_gaps else features)
+    rows = sample_sections(rows, max_rows, seed)
+    models = models or learners(full)
     settings = {"all_pairs": all_pairs, "features": features, "levels": levels, "validation": validations}
+    settings |= {"all_pavements": all_pavements, "all_roads": all_roads, "allow_gaps": allow_gaps}
     settings |= {"folds": folds, "max_rows": max_rows, "full": full, **describe(models)}
     with record(db, "study", "roughness", target="iri", seed=seed, settings=settings) as recorder:
         bench = Bench(recorder, rows, "iri", features, validations=validations, folds=folds, seed=seed)
         bench.report_gaps()
+        bench.add("finding", _statistics(bench.rows[[*features, "iri"]]), topic="statistics")
         bench.compare(models)
         kept = bench.keep(models)
         winner = bench.best()
@@ -91,26 +109,40 @@ def run(
         bench.adopt_best(BEST)
         for validation in bench.validations:
             _intervals(bench, [fold for fold in bench.folds if fold.validation == validation], levels)
-        bench.note(*notes)
+        bench.note(*notes, *left_out)
 
-    return outcome(db, recorder.run_id, HEADLINES)
+    return headlines(db, recorder.run_id, HEADLINES, units)
 
 
-def pairs(db: Db = None, all_pairs: bool = False, seed: int = 0) -> pd.DataFrame:
-    """The study's rows of mart.roughness_pair. A section's draw is among its pairs with distress, if any."""
+def pairs(db: Db = None, all_pairs: bool = False, seed: int = 0, allow_gaps: bool = False) -> pd.DataFrame:
+    """The study's rows of mart.roughness_pair."""
+    return _read(db, all_pairs, seed, False, False, () if allow_gaps else FEATURES)[0]
+
+
+def _read(
+    db: Db, all_pairs: bool, seed: int, all_pavements: bool, all_roads: bool, complete: Sequence[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The rows, and notes on those left out."""
+    rules = [*([] if all_pavements else [FLEXIBLE]), *([] if all_roads else [IN_STATES, INTERCITY])]
+    with connect(db) as con:
+        selection = select(con, PAIRS, "pairs of surveys", rules, complete)
+        return draw_pairs(con, selection.query, all_pairs, seed), selection.notes
+
+
+def draw_pairs(con: Connection, query: str, all_pairs: bool, seed: int) -> pd.DataFrame:
+    """One of the query's pairs for each section: one with a distress survey, if it has any."""
     draw = "distress_date is null, md5(concat_ws(' ', $2, section_id, origin_date, target_date))"
-    return fetch(
-        "select *, initial_iri as origin_value from mart.roughness_pair "
-        f"qualify $1 or row_number() over (partition by section_id order by {draw}) = 1",
+    return fetch_from(
+        con,
+        f"from ({query}) qualify $1 or row_number() over (partition by section_id order by {draw}) = 1",
         [all_pairs, seed],
-        db,
     )
 
 
-def learners(full: bool = False) -> list[Candidate]:
-    """The paper's ten, under Optuna's TPE. It gives five folds but no count of trials."""
-    search = Search("tpe", 100, 5) if full else Search("tpe", 7, 3)
-    return [Candidate(name, LEARNERS[name], [search]) for name in TEN if LEARNERS[name].installed()]
+def _statistics(columns: pd.DataFrame) -> pd.DataFrame:
+    """The paper's Table 1."""
+    found = columns.select_dtypes("number").astype(float).agg(["count", "min", "max", "mean", "std"])
+    return found.stack().rename_axis(["quantity", "item"]).reset_index(name="value")
 
 
 def _intervals(bench: Bench, folds: list[Fold], levels: Sequence[float]) -> None:
