@@ -187,6 +187,28 @@ def test_the_whole_grid_stands_beside_last_value(studied):
     assert pavecast.sql("from results.deflection_setting", db)["model"].nunique() == 12
 
 
+def test_published_errors_and_the_ten_segments_follow_the_units(studied):
+    db, outcome = studied
+    d0, iri = (
+        pavecast.sql(f"from results.deflection_{name}", db, units="us").set_index(["learner", "scenario"])
+        for name in ("d0", "iri where given_d0")
+    )
+    assert d0["published_mse_3y"]["mlp", 5] == pytest.approx(20 / 25.4**2)
+    assert d0["published_mse_2y"]["mlp", 1] == np.inf
+    assert iri["published_mse_2y"]["svr", 5] == pytest.approx(0.06 * 63.36**2)
+    assert np.allclose(d0["mse_2y"] * 25.4**2, outcome.tables["results.deflection_d0"]["mse_2y"])
+    query = "select mse from results.deflection_grid where target = 'd0' and model = 'svr s5 2y'"
+    assert pavecast.sql(query, db, units="us").iloc[0, 0] == pytest.approx(d0["mse_2y"]["svr", 5])
+    field = pavecast.sql(
+        "select count(*), bool_and(abs(f.actual - h.next_d0_mil) < 1e-6) "
+        "from results.deflection_field as f join mart.two_year_history as h using (section_id, origin_date) "
+        "where target = 'd0' group by history_years",
+        db,
+        units="us",
+    )
+    assert field.to_numpy().tolist() == [[10, True]] * 2
+
+
 def test_scaling_lifts_svr_and_the_network(studied):
     scaling = studied[1].tables["results.deflection_scaling"]
     assert len(scaling) == 2 * 2 * 3 * 2

@@ -106,7 +106,9 @@ def test_exported_curves_and_coefficients_are_the_stored_models(studied):
     pavecast.export("results.family_age", "ages.csv", db=db)
     ages, curves = pd.read_csv("ages.csv"), pavecast.sql("from results.family_curve", db)
     assert len(ages) == 31 * len(curves) == 31 * np.prod(curves[FAMILY].nunique())
-    assert curves["row_count"].sum() == len(pavecast.sql("from mart.longitudinal_cracking", db))
+    assert curves["row_count"].sum() == len(
+        pavecast.sql("from mart.longitudinal_cracking where is_flexible", db)
+    )
     again = pavecast.predict(outcome.run_id, ages, model=curves["model"][0], db=db)
     assert np.allclose(again["predicted"], ages["value"])
 
@@ -116,7 +118,8 @@ def test_exported_curves_and_coefficients_are_the_stored_models(studied):
     beta2 = np.exp(c["a0", ""] + c["a", "interstate, thick, heavy"] + c["gamma", "west"])
     road = pd.DataFrame([(9, "interstate", "thick", "heavy", "west", "light")], columns=COLUMNS)
     predicted = pavecast.predict(outcome.run_id, road, model="scurve", db=db)["predicted"][0]
-    assert predicted == pytest.approx(225 * (1 - np.exp(-beta1 * 9**beta2)))
+    worst = pavecast.sql("select max(actual) from results.prediction", db).iloc[0, 0]
+    assert predicted == pytest.approx(worst * (1 - np.exp(-beta1 * 9**beta2)))
 
 
 def test_the_audit_of_the_study_agrees_with_what_it_stored(studied):
@@ -131,6 +134,8 @@ def test_the_audit_of_the_study_agrees_with_what_it_stored(studied):
         both = audited[grouping].merge(stored, on=keys)
         assert len(both) == len(stored) == len(audited[grouping])
         assert np.allclose(both[["rows", "rmse_x"]], both[["row_count", "rmse_y"]])
+    ages = pavecast.sql("select age_years from mart.longitudinal_cracking where is_flexible", db)["age_years"]
+    assert audited["age"]["rows"].sum() == (ages >= 0.5).sum() < len(ages)
 
 
 def test_an_audit_by_hand(insert):
@@ -171,6 +176,14 @@ def test_an_audit_by_hand(insert):
         (2, 2, 4.5),
         (5, 1, -6),
     ]
+    young = ("r1", "iri", "ours", "sites", "B", "2003-03-01", 9, 0)
+    insert(
+        "results.prediction",
+        "run_id, target, model, validation, section_id, target_date, value, actual",
+        young,
+    )
+    assert pavecast.audit("iri", units="us").tables["worst"]["bias"].tolist() == pytest.approx([63.36, 63.36])
+    assert pavecast.audit("iri", age_zero=True).tables["age"]["age_years"].tolist() == [0, 2, 5]
     with pytest.raises(PavecastError, match="Its models: last_value, ours"):
         pavecast.audit("iri", model="theirs")
 

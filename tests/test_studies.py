@@ -32,7 +32,7 @@ def small(entry):
 
 def test_cracking_fills_the_papers_tables(db, rows):
     models = [small(entry) for entry in cracking.ensembles() if entry.name != "random_forest"]
-    found = pavecast.study("cracking", states="all", models=models, folds=2)
+    found = pavecast.study("cracking", states="all", models=[*models, cracking.LINEAR], folds=2, units="us")
     assert found.simulated
     tables = pavecast.show_run("cracking").tables
 
@@ -42,21 +42,40 @@ def test_cracking_fills_the_papers_tables(db, rows):
         "select avg(abs(value - actual)) from results.prediction "
         "where target = 'wheel_path_cracking' and model = 'xgboost/bayesian' and validation = 'sites'"
     )
-    assert (best["mae_sites"], best["r2_paper"]) == pytest.approx((mae * 0.3048, 0.791))
+    assert (best["mae_sites"], best["r2_paper"]) == pytest.approx((mae, 0.791))
+    printed = found.tables["results.cracking_performance"].set_index(["target", "model"])
+    us = printed.loc["wheel_path_cracking", "xgboost/bayesian"]
+    assert (us["mae_sites"], us["mae_paper"], us["unit"]) == pytest.approx((mae * 0.3048, 1.071, "ft/100ft2"))
+    assert printed["mae_paper"]["crack_initiation_age", "xgboost/bayesian"] == pytest.approx(0.747)
+    assert printed["r2_rows"]["wheel_path_cracking", "linear"] > 0
+    query = (
+        "select mse_paper, mse_rows / rmse_rows ** 2 from results.cracking_performance where r2_paper = 0.791"
+    )
+    assert pavecast.sql(query, units="us").iloc[0].tolist() == pytest.approx([3.862, 1])
+    overfit = tables["results.cracking_overfit"].set_index(["target", "model"])
+    assert overfit["gap_paper"]["wheel_path_cracking", "xgboost/bayesian"] == pytest.approx(0.983 - 0.791)
+    assert (
+        rows(
+            "select count(*), bool_and(feature_value = actual) from results.scatter_point "
+            "join results.prediction using (run_id, target, row_id) "
+            "where feature = target and model = 'mean' and validation = 'sites' group by target"
+        )
+        == [(400, True)] * 2
+    )
     assert best["r2_rows"] > 0.2
     assert scores[["r2_sites", "r2_rows"]].notna().all(axis=None)
 
     sizes = {
-        "performance": 2 * 7 * 2,
+        "performance": 2 * 8 * 2,
         "search": 2 * 6,
         "importance": 2 * 2 * 5,
         "feature": 2 * 25,
-        "material_gain": 8,
+        "material_gain": 12,
     }
     assert {name: len(tables[f"results.cracking_{name}"]) for name in sizes} == sizes
     periods = rows(
         "select count(distinct (section_id, construction_no)) from mart.cracking_survey "
-        "where construction_no <= 3"
+        "where construction_no <= 3 and is_flexible"
     )
     assert [(tables["results.cracking_initiation"]["periods"].sum(),)] == periods
     assert tables["results.note"]["note"].str.contains("retrospective.*crack-onset").any()
@@ -89,6 +108,41 @@ def test_roughness_fills_the_papers_tables(db, rows):
     assert intervals["folds_chosen_sites"].sum() == 2
     assert intervals["grade_sites"].drop("chosen").between(1 / 3, 1).all()
     assert tables["results.roughness_width"]["p_value"].between(0, 1).all()
+    assert rows(
+        "select avg(covered::integer) from results.tested_interval "
+        "where method = 'minmax' and level = 0.8 and validation = 'sites'"
+    ) == [(pytest.approx(intervals["coverage_sites"]["minmax/80"]),)]
+    settings = tables["results.roughness_setting"].set_index(["model", "setting"])
+    assert settings["paper"]["knn", "n_neighbors"] == "4"
+    assert 2 <= int(settings["ours"]["knn", "n_neighbors"]) <= 30
+    check_roughness_tables_in_us_units(tables, roughness.pairs())
+
+
+def check_roughness_tables_in_us_units(metric, pairs):
+    def in_us(name, key):
+        return pavecast.sql(f"from results.roughness_{name}", units="us").set_index(key)
+
+    inputs, fahrenheit = in_us("input", "feature"), pairs["temperature_c"] * 1.8 + 32
+    found = inputs.loc["temperature_f", ["maximum", "mean", "std", "paper_mean", "paper_std", "unit"]]
+    assert found.tolist() == pytest.approx([*fahrenheit.agg(["max", "mean", "std"]), 57.56, 11.016, "degF"])
+    assert inputs["paper_mean"]["iri"] == pytest.approx(1.26 * 63.36)
+
+    scores = in_us("performance", ["model", "metric"]).loc["linear"]
+    assert scores["paper"][["r2", "mae", "mse"]].tolist() == pytest.approx(
+        [0.885, 0.141 * 63.36, 0.03 * 63.36**2]
+    )
+    change = (pairs["iri"] - pairs["initial_iri"]) * 63.36
+    assert in_us("performance", ["model", "metric"])["sites"]["last_value", "mse"] == pytest.approx(
+        (change**2).mean()
+    )
+
+    ours = metric["results.roughness_width"].set_index(["feature", "validation"])["coefficient"]
+    width = in_us("width", ["feature", "validation"])["coefficient"]
+    assert width["initial_iri", "sites"] == pytest.approx(ours["initial_iri", "sites"])
+    assert width["precipitation_in", "sites"] == pytest.approx(
+        ours["precipitation_mm", "sites"] * 63.36 * 25.4
+    )
+    assert width["temperature_f", "sites"] == pytest.approx(ours["temperature_c", "sites"] * 63.36 / 1.8)
 
 
 @pytest.mark.parametrize("name", ["cracking", "roughness"])

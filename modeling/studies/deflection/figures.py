@@ -35,7 +35,7 @@ def draw(found: Target) -> Iterator[Block]:
 
 def _field(found: Target) -> Iterator[Chart]:
     """The paper's Figure 2."""
-    rows = found.frame("from results.deflection_field", "order by history_years, segment").round(3)
+    rows = found.frame("from results.deflection_field", "order by history_years, segment")
     for years, own in rows.groupby("history_years"):
         dash = {"symbol": "line-ew", "size": 22, "line": {"width": 2, "color": style.INK}}
         traces = [
