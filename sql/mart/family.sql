@@ -11,7 +11,6 @@
 --   traffic_level: low, medium, high or heavy, by twenty times the mean yearly ESAL
 --   climate_zone: west (dry), east (wet), north (cold), south (hot) or central; or the agency's own word
 --   treatment_class: do nothing (the original surface), preventive, light, medium or heavy
---   is_flexible: Whether it is asphalt with no concrete slab beneath
 with treatments as (
     select
         section_id,
@@ -27,8 +26,7 @@ with treatments as (
 ),
 
 periods as (
-    select section_id, construction_no, surface, asphalt_thickness_mm, overlay_thickness_mm,
-        coalesce(concrete_thickness_mm, 0) = 0 as is_flexible
+    select section_id, construction_no, surface, asphalt_thickness_mm, overlay_thickness_mm, overlay_undated, is_flexible
     from core.period
 ),
 
@@ -77,7 +75,10 @@ select
     construction_no,
     from_date,
     -- A section that entered LTPP with an overlay has a surface younger than its construction date.
-    coalesce(from_date, case when coalesce(overlay_thickness_mm, 0) = 0 then construction_date end) as treated_date,
+    case
+        when from_date is not null then from_date
+        when coalesce(overlay_thickness_mm, 0) = 0 and overlay_undated is not true then construction_date
+    end as treated_date,
     case
         when source = 'agency' then functional_class
         when functional_class like '%interstate' then 'interstate'

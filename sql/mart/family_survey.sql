@@ -7,13 +7,12 @@ with readings as (
     select section_id, survey_date, construction_no, measure, value from core.survey
     union all
     select
-        d.section_id,
-        d.survey_date,
-        d.construction_no,
+        section_id,
+        survey_date,
+        construction_no,
         'longitudinal_cracking',
-        100 * (d.wheel_path_longitudinal_m + d.other_longitudinal_m) / nullif(s.length_m, 0)
-    from core.distress as d
-    inner join core.section as s using (section_id)
+        100 * (wheel_path_longitudinal_m + other_longitudinal_m) / survey_length_m
+    from core.distress
 )
 
 select

@@ -37,12 +37,10 @@
 --   survey_width_m [m]: Width surveyed
 --   wheel_path_cracked_m [m]: Cracked length of both wheel paths
 --   long_transverse_m [m]: Transverse cracks longer than 1.83 m
---   is_flexible: Whether it is asphalt with no concrete slab beneath
 --   is_in_states: Whether it lies in one of the 50 states; null for an agency's section
 --   is_intercity: Whether its functional class is rural; null where the class says neither rural nor urban
 with surveys as (
-    select s.section_id, s.survey_date as origin_date, s.value, s.construction_no, p.structural_number,
-        coalesce(concrete_thickness_mm, 0) = 0 as is_flexible
+    select s.section_id, s.survey_date as origin_date, s.value, s.construction_no, p.structural_number, p.is_flexible
     from core.survey as s
     inner join core.period as p using (section_id, construction_no)
     where s.measure = 'iri' and p.surface = 'asphalt'

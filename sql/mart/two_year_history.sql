@@ -11,7 +11,6 @@
 --   last_iri [m/km]: IRI in the first year
 --   next_iri [m/km]: IRI in the second year
 --   next_d0_micron [micron]: D0 in the second year
---   is_flexible: Whether it is asphalt with no concrete slab beneath
 with years as (
     select
         section_id,
@@ -64,7 +63,7 @@ select
     weak_surface, weak_base, weak_subgrade, area_class,
     next_iri,
     next_d0_micron,
-    coalesce(concrete_thickness_mm, 0) = 0 as is_flexible
+    period.is_flexible
 from steps
 asof left join traffic using (section_id, origin_date)
 left join core.deflection_survey using (section_id, survey_date)

@@ -143,7 +143,7 @@ def _read(
     """The rows, and notes on those left out."""
     wanted = f"[{', '.join(literal(state.lower()) for state in states)}]"
     query = (
-        f"select c.*, coalesce(concrete_thickness_mm, 0) = 0 as is_flexible from mart.cracking_survey c join core.period using (section_id, construction_no) where ('all' in {wanted} or lower(state) in {wanted}) "
+        f"from mart.cracking_survey where ('all' in {wanted} or lower(state) in {wanted}) "
         f"and construction_no in {[int(number) for number in construction_numbers]}"
     )
     with connect(db) as con:
