@@ -35,8 +35,10 @@ def test_an_ltpp_drop_is_scaled_and_interpolated(insert, rows):
         "from core.deflection_basin where section_id = '01-0101' order by drop_id"
     )
     assert known == pytest.approx((800, 600, 500, 375, 300, 150, 300, 200, 150, 47.34375, False))
-    assert unplaced == (*[None] * 10, False)
-    assert rows("select measure, round(value, 6) from core.survey") == [("d0", 800)]
+    # A drop with no device on record keeps its centre sensor, under the standard plate of 150 mm.
+    centre = 1600 * 40 / (566 * np.pi * 0.15**2)
+    assert unplaced == pytest.approx((centre, *[None] * 9, False))
+    assert rows("select measure, value from core.survey") == [("d0", pytest.approx((800 + centre) / 2))]
 
 
 def test_a_sensor_without_a_reading_is_bridged(insert, rows):

@@ -6,7 +6,7 @@ from typing import Any
 from modeling.report.blocks import Plotly
 
 # Shares of the figure's width and height between two panels.
-_ACROSS, _DOWN = 0.02, 0.05
+_ACROSS, _DOWN = 0.02, 0.06
 
 
 class Panels:
@@ -26,7 +26,13 @@ class Panels:
         x, y = _name("x", column), _name("y", row)
         self.traces += [trace | {"xaxis": x, "yaxis": y} for trace in traces]
         where = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0, "y": 1}
-        look = {"xanchor": "left", "yanchor": "bottom", "showarrow": False, "font": {"size": 11}}
+        look = {
+            "xanchor": "left",
+            "yanchor": "bottom",
+            "align": "left",
+            "showarrow": False,
+            "font": {"size": 11},
+        }
         self.layout["annotations"].append({"text": title, **where, **look})
 
 

@@ -64,7 +64,8 @@ def _interval_panels(found: Target) -> Iterator[Chart]:
     """The paper's Figure 13: a panel for each method and level, each with the same test rows."""
     rows = found.frame(
         "select method, level, actual, value, lower, upper, covered, "
-        "avg(covered::integer) over (partition by method, level) as coverage from results.tested_interval",
+        "avg(covered::integer) over (partition by method, level) as coverage, "
+        "avg(upper - lower) over (partition by method, level) as width from results.tested_interval",
         "and validation = 'sites' qualify dense_rank() over (order by hash(row_id), row_id) <= $most order by row_id",
         most=SHOWN_INTERVALS,
     )
@@ -95,13 +96,15 @@ def _interval_panels(found: Target) -> Iterator[Chart]:
                 named.add(name)
                 x, y = some["actual"].round(3), middle.round(3)
                 traces.append(style.dots(x, y, name, colour, {"size": 4}, error_y=bars, **legend))
-        title = f"{method}/{100 * own['level'].iloc[0]:g}: {own['coverage'].iloc[0]:.0%}"
+        first = own.iloc[0]
+        title = f"{method}/{100 * first['level']:g}<br>{first['coverage']:.0%}, {first['width']:.3g}"
         panels.add(levels.index(level), _METHODS.index(str(method)), title, traces)
     caption = (
         f"The same {len(own)} random rows of unseen sites in each panel. An interval covers its reading where it "
-        "crosses the dotted line. Each title gives the coverage promised, then that found on all rows."
+        "crosses the dotted line. Under each method and promised coverage stand the coverage and mean width "
+        f"({found.unit}) on all rows."
     )
-    look = panels.layout | {"legend": {"y": 1.05}}
+    look = panels.layout | {"legend": {"y": 1.07}}
     yield found.chart("intervals", "Intervals against the readings", caption, panels.traces, look, wide=True)
 
 
