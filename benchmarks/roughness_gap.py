@@ -72,7 +72,7 @@ def scores(entry, features, draw):
 
 
 def show(name, found, before=None):
-    line = f"{name:<28}" + "  ".join(f"{key} {value:.4g}" for key, value in found.mean().round(3).items())
+    line = f"{name:<32}" + "  ".join(f"{key} {value:.4g}" for key, value in found.mean().round(3).items())
     for key in ("r2_sites", "r2_rows") if before is not None else ():
         change = found[key] - before[key]
         line += f"  {key} change {change.mean():+.3f} ± {change.sem():.3f}"
@@ -103,11 +103,10 @@ def main(db):
         print("\nNot part of the study, each against the last line above:")
         con.execute(f"create temp table recorded as {RECORDED.format(query)}")
         show("recorded traffic", measure("from recorded", FEATURES), last)
-        show(
-            "pairs as short as the paper's",
-            measure(f"{query} and duration_days <= {SHORT_DAYS}", FEATURES),
-            last,
-        )
+        short = f"{query} and duration_days <= {SHORT_DAYS}"
+        show("pairs as short as the paper's", measure(short, FEATURES), last)
+        # This looks at the outcome, so it could explain a published score but never earn one.
+        show("those of them whose IRI rose", measure(f"{short} and iri > initial_iri", FEATURES), last)
 
         print("\nThe default search over the workbench's ranges, then over the study's:")
         for wide in (entry for entry in learners() if entry.name in SEARCHED):
