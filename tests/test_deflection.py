@@ -35,8 +35,10 @@ def test_an_ltpp_drop_is_scaled_and_interpolated(insert, rows):
         "from core.deflection_basin where section_id = '01-0101' order by drop_id"
     )
     assert known == pytest.approx((800, 600, 500, 375, 300, 150, 300, 200, 150, 47.34375, False))
-    assert unplaced == (*[None] * 10, False)
-    assert rows("select measure, round(value, 6) from core.survey") == [("d0", 800)]
+    # A drop with no device on record keeps its centre sensor, under the standard plate of 150 mm.
+    centre = 1600 * 40 / (566 * np.pi * 0.15**2)
+    assert unplaced == pytest.approx((centre, *[None] * 9, False))
+    assert rows("select measure, value from core.survey") == [("d0", pytest.approx((800 + centre) / 2))]
 
 
 def test_a_sensor_without_a_reading_is_bridged(insert, rows):
@@ -185,6 +187,28 @@ def test_the_whole_grid_stands_beside_last_value(studied):
     assert np.allclose(outcome.tables["results.deflection_d0"]["last_value_mse"], last.iloc[0, 0])
     assert len(pavecast.sql("from results.deflection_segment where mlp is not null", db)) == 20
     assert pavecast.sql("from results.deflection_setting", db)["model"].nunique() == 12
+
+
+def test_published_errors_and_the_ten_segments_follow_the_units(studied):
+    db, outcome = studied
+    d0, iri = (
+        pavecast.sql(f"from results.deflection_{name}", db, units="us").set_index(["learner", "scenario"])
+        for name in ("d0", "iri where given_d0")
+    )
+    assert d0["published_mse_3y"]["mlp", 5] == pytest.approx(20 / 25.4**2)
+    assert d0["published_mse_2y"]["mlp", 1] == np.inf
+    assert iri["published_mse_2y"]["svr", 5] == pytest.approx(0.06 * 63.36**2)
+    assert np.allclose(d0["mse_2y"] * 25.4**2, outcome.tables["results.deflection_d0"]["mse_2y"])
+    query = "select mse from results.deflection_grid where target = 'd0' and model = 'svr s5 2y'"
+    assert pavecast.sql(query, db, units="us").iloc[0, 0] == pytest.approx(d0["mse_2y"]["svr", 5])
+    field = pavecast.sql(
+        "select count(*), bool_and(abs(f.actual - h.next_d0_mil) < 1e-6) "
+        "from results.deflection_field as f join mart.two_year_history as h using (section_id, origin_date) "
+        "where target = 'd0' group by history_years",
+        db,
+        units="us",
+    )
+    assert field.to_numpy().tolist() == [[10, True]] * 2
 
 
 def test_scaling_lifts_svr_and_the_network(studied):

@@ -26,7 +26,8 @@ with treatments as (
 ),
 
 periods as (
-    select section_id, construction_no, surface, asphalt_thickness_mm, overlay_thickness_mm from core.period
+    select section_id, construction_no, surface, asphalt_thickness_mm, overlay_thickness_mm, overlay_undated, is_flexible
+    from core.period
 ),
 
 sections as (
@@ -74,7 +75,10 @@ select
     construction_no,
     from_date,
     -- A section that entered LTPP with an overlay has a surface younger than its construction date.
-    coalesce(from_date, case when coalesce(overlay_thickness_mm, 0) = 0 then construction_date end) as treated_date,
+    case
+        when from_date is not null then from_date
+        when coalesce(overlay_thickness_mm, 0) = 0 and overlay_undated is not true then construction_date
+    end as treated_date,
     case
         when source = 'agency' then functional_class
         when functional_class like '%interstate' then 'interstate'
@@ -108,5 +112,6 @@ select
         when laid_mm < medium_overlay_mm then 'light'
         when overlaid then 'medium'
         else 'preventive'
-    end as treatment_class
+    end as treatment_class,
+    is_flexible
 from described

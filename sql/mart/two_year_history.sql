@@ -62,7 +62,8 @@ select
     sci_micron, bdi_micron, bci_micron, area_cm,
     weak_surface, weak_base, weak_subgrade, area_class,
     next_iri,
-    next_d0_micron
+    next_d0_micron,
+    period.is_flexible
 from steps
 asof left join traffic using (section_id, origin_date)
 left join core.deflection_survey using (section_id, survey_date)
