@@ -8,6 +8,7 @@ import click
 
 from pavecast.commands import experiments, forecasts, loading, planning, queries, runs, studies
 from warehouse.errors import PavecastError
+from warehouse.interrupts import watch_for_ctrl_c
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -33,6 +34,7 @@ def main() -> None:
     log = logging.getLogger("pavecast")
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)
+    watch_for_ctrl_c()
     try:
         pavecast(prog_name="pavecast")
     except Exception as error:

@@ -233,6 +233,7 @@ CLIENT = """
 import sys, duckdb
 for file, query in zip(sys.argv[1::2], sys.argv[2::2]):
     with duckdb.connect(file, read_only=True, config={"autoload_known_extensions": False}) as con:
+        con.execute("set enable_progress_bar = false")
         [(catalog,)] = con.execute("select current_database()").fetchall()
         for (view,) in con.execute(f'from "{catalog}".meta.definition select name order by all').fetchall():
             print(view, con.execute(query.format(f'"{catalog}".{view}')).fetchall())

@@ -1,6 +1,7 @@
 """Older and newer files, Alembic's own commands, and rebuilding the views."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -12,7 +13,7 @@ import pytest
 
 import pavecast
 from pavecast import PavecastError
-from warehouse import sources
+from warehouse import definitions, sources
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -136,3 +137,8 @@ def test_views_publish_lower_case_names(rows):
     capitals = """select table_name, column_name from duckdb_columns()
         where schema_name in ('core', 'mart', 'results') and column_name != lower(column_name)"""
     assert rows(capitals) == []
+
+
+def test_no_view_uses_a_function_that_duckdb_2_stores_in_a_way_of_its_own():
+    """DuckDB 1 cannot open a view with `if()` that DuckDB 2 has stored."""
+    assert [view.name for view in definitions.views() if re.search(r"\bif\(", view.query)] == []

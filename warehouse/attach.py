@@ -6,7 +6,9 @@ import os
 import re
 import time
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -71,6 +73,11 @@ def attach(path: Path, *, write: bool, wait: float = LOCK_WAIT_SECONDS, files: b
         con.execute(f"set allowed_directories = [{literal(folder)}, {literal(glob.escape(folder))}]")
         con.execute("set enable_external_access = false")
     return con
+
+
+def first_row(con: Connection, query: str, parameters: Sequence[object] = ()) -> tuple[Any, ...] | None:
+    """As `fetchone`, which on DuckDB 2.0 leaves the connection busy with the rest of the rows."""
+    return next(iter(con.execute(query, parameters).fetchall()), None)
 
 
 def checkpoint(con: Connection, path: Path) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import duckdb
 
+from warehouse.attach import first_row
 from warehouse.database import Db, locate
 from warehouse.errors import PavecastError
 from warehouse.files import destination
@@ -73,6 +74,6 @@ def _targets(words: list[str]) -> Iterator[str]:
 def _try(con: duckdb.DuckDBPyConnection, statement: str) -> object:
     """The statement's first value, if it can be worked out without the warehouse."""
     try:
-        return (con.execute(statement).fetchone() or [None])[0]
+        return (first_row(con, statement) or [None])[0]
     except duckdb.Error:
         return None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from warehouse import pending, sources, standby
+from warehouse import interrupts, pending, sources, standby
 from warehouse.attach import Connection, attach, checkpoint
 from warehouse.errors import PavecastError
 
@@ -37,6 +37,12 @@ def connect(
         path.parent.mkdir(parents=True, exist_ok=True)
         _upgrade(path)
     con = attach(path, write=write, files=files)
+
+    def stop() -> None:
+        with suppress(duckdb.Error):
+            con.interrupt()
+
+    interrupts.stoppers.append(stop)
     try:
         current = _is_current(con, path, adopt=create)
         if not current or pending.waiting(path):
@@ -48,8 +54,8 @@ def connect(
         yield con
     finally:
         # After Ctrl-C, DuckDB's threads may still be at work, and closing would wait for them.
-        with suppress(duckdb.Error):
-            con.interrupt()
+        stop()
+        interrupts.stoppers.remove(stop)
         con.close()
 
 

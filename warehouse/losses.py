@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from warehouse import definitions
-from warehouse.attach import Connection
+from warehouse.attach import Connection, first_row
 from warehouse.definitions import Definition
 from warehouse.snapshot import Snapshot
 
@@ -34,7 +34,7 @@ def count_losses(con: Connection, snapshot: Snapshot, most: int) -> "pd.DataFram
     """
     import pandas as pd
 
-    if con.execute(f"from chosen_section offset {most}").fetchone():
+    if first_row(con, f"from chosen_section limit 1 offset {most}"):
         snapshot = Snapshot(con, f"from chosen_section order by md5(section_id) limit {most}")
 
     def sections(rows: str, keep: bool = True) -> set[str]:

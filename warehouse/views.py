@@ -26,10 +26,14 @@ def rebuild(con: Connection) -> None:
         _comment(con, "table", name, table.info["description"], known[name.lower()])
 
     views = definitions.views()
+    # Binding a view binds all the views beneath it again. So each first stands as an empty view of its columns, and
+    # the real ones replace those from the top down.
     for view in views:
-        _create(con, view)
-        if view.name in standby.VIEWS:
-            _replace(con, view.name, standby.stand_in(con, view.name))
+        _create_empty(con, view)
+    for view in reversed(views):
+        _replace(
+            con, view.name, standby.stand_in(con, view.name) if view.name in standby.VIEWS else view.query
+        )
     query = f"""select schema_name || '.' || table_name, list(column_name) from duckdb_columns()
         where database_name = '{CATALOG}' group by all"""
     columns = dict(con.execute(query).fetchall())
@@ -66,11 +70,13 @@ def _replace(con: Connection, name: str, query: str) -> None:
     )
 
 
-def _create(con: Connection, view: Definition) -> None:
+def _create_empty(con: Connection, view: Definition) -> None:
+    shape = con.sql(definitions.REFERENCE.sub(_under_any_file_name, view.query))
+    columns = (
+        f"null::{kind} as {identifier(name)}" for name, kind in zip(shape.columns, shape.types, strict=True)
+    )
     try:
-        con.execute(
-            f"create view {view.name} as\n{definitions.REFERENCE.sub(_under_any_file_name, view.query)}\n"
-        )
+        con.execute(f"create view {view.name} as select {', '.join(columns)} limit 0")
     except duckdb.CatalogException as error:
         if "already exists" not in str(error):
             raise

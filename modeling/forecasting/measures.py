@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from warehouse.attach import Connection
+from warehouse.attach import Connection, first_row
 from warehouse.errors import PavecastError
 from warehouse.quoting import literal
 
@@ -56,9 +56,7 @@ class Measure:
 
 def find_measure(con: Connection, name: str) -> Measure:
     columns = "measure, minimum, maximum, falls_with_wear, scale, good, poor, only_on, same_on_every_surface"
-    found = con.execute(
-        f"select {columns} from core.measure where measure = lower({literal(name)})"
-    ).fetchone()
+    found = first_row(con, f"select {columns} from core.measure where measure = lower({literal(name)})")
     if found is None:
         known = [measure for (measure,) in con.execute("select measure from core.measure").fetchall()]
         raise PavecastError(f"There is no measure {name!r}. Choose from {', '.join(known)} or {ONSET}.")

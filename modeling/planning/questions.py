@@ -11,7 +11,7 @@ import duckdb
 
 from modeling.planning import freshness, groups
 from modeling.planning.limits import Limits, metric_map
-from warehouse.attach import Connection
+from warehouse.attach import Connection, first_row
 from warehouse.conversion import in_units
 from warehouse.database import Db, connect
 from warehouse.days import day
@@ -148,9 +148,9 @@ def _refuse_what_has_no_answer(con: Connection, question: str, options: Options,
         return bool(con.execute(f"{query} limit 1").fetchall())
 
     measure = (options.measure or "").lower()
-    if crossed := con.execute(
-        "select measure from results.threshold where sign * good > sign * poor limit 1"
-    ).fetchone():
+    if crossed := first_row(
+        con, "select measure from results.threshold where sign * good > sign * poor limit 1"
+    ):
         raise PavecastError(
             f"The Good limit of {crossed[0]} is worse than its Poor limit. Give both, in order."
         )

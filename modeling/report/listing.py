@@ -7,6 +7,7 @@ from modeling.report import style
 from modeling.report.blocks import Roster
 from modeling.report.source import Row, Source
 from modeling.report.style import CLASSES
+from warehouse.attach import first_row
 from warehouse.quoting import literal
 
 # All of LTPP fits. A larger network is listed worst first, up to here.
@@ -25,7 +26,7 @@ def headline(source: Source) -> str | None:
         order by measure = 'overall' and 2 * count(*) >= max(count(*)) over () desc,
             measure not in (select target from results.chosen_run), count(*) desc, measure != 'iri', measure
         limit 1"""
-    found = source.con.execute(query).fetchone()
+    found = first_row(source.con, query)
     return found[0] if found else None
 
 

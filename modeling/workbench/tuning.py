@@ -100,7 +100,8 @@ class Tuner:
             self.tune(Search("random", search.trials, search.folds))
         study, waves = self._plan(search)
         histories: list[list[float]] = []
-        found, failures = [], []
+        found = []
+        failures: list[Any] = []
         for size in waves:
             wave = [study.ask(space) for _ in range(size)]
             errors, attempts = self._race([trial.params for trial in wave], search.folds, histories)

@@ -2,8 +2,8 @@
 -- If they are one road, its length counts twice and its history is split.
 with names as (
     select distinct
-        if(begin_m is null, section_id, null) as section_id,
-        if(begin_m is null, section_id, route) as name
+        case when begin_m is null then section_id end as section_id,
+        case when begin_m is null then section_id else route end as name
     from core.agency_section
 ),
 

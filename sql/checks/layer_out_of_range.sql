@@ -4,6 +4,6 @@
 select section_id, construction_no, layer_no, layer_type, thickness_mm, air_voids_pct, density_kg_m3
 from core.layer
 where
-    thickness_mm > if(layer_type in ('AC', 'PC'), 600, 3000)
+    thickness_mm > case when layer_type in ('AC', 'PC') then 600 else 3000 end
     or air_voids_pct not between 0.5 and 25
     or density_kg_m3 not between 1600 and 2900

@@ -55,8 +55,8 @@ select
     printf('%02d-%s', state_code, shrp_id) as section_id,
     table_name,
     construction_no,
-    if(periods is null, 'section', 'construction number') as missing,
+    case when periods is null then 'section' else 'construction number' end as missing,
     row_count
 from counted
 left join listed using (state_code, shrp_id)
-where if(periods is null, shrp_id not like '%00', not list_contains(periods, construction_no))
+where case when periods is null then shrp_id not like '%00' else not list_contains(periods, construction_no) end

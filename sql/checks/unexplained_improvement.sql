@@ -16,4 +16,4 @@ with steps as (
 select section_id, measure, previous_date, survey_date, previous_value, value
 from steps
 inner join core.measure as m using (measure)
-where if(m.falls_with_wear, -1, 1) * (previous_value - value) >= m.resurfacing_step
+where case when m.falls_with_wear then -1 else 1 end * (previous_value - value) >= m.resurfacing_step

@@ -8,7 +8,7 @@ select
     year,
     kind,
     name,
-    if(begin_m = end_m, 'has no length', 'lies on no section') as reason
+    case when begin_m = end_m then 'has no length' else 'lies on no section' end as reason
 from (
     select * from core.route_record where begin_m = end_m and kind != 'section'
     union all

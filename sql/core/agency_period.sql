@@ -26,8 +26,8 @@ starts as (
         section_id,
         construction_no,
         treatment_date as start_date,
-        max(if(work_class in ('rebuild', 'overlay'), treatment_date, null)) as overlay_date,
-        sum(if(work_class = 'overlay', thickness_mm, null)) as thickness_mm
+        max(case when work_class in ('rebuild', 'overlay') then treatment_date end) as overlay_date,
+        sum(case when work_class = 'overlay' then thickness_mm end) as thickness_mm
     from core.agency_treatment
     group by all
 ),
@@ -73,9 +73,10 @@ select
     case
         when coalesce(p.surface, s.surface) != 'concrete' then coalesce(p.surface, s.surface)
         when s.surface in ('jointed', 'continuous') then s.surface
-        when coalesce(p.surface, s.surface) = 'concrete' then if(faulted.section_id is null, 'concrete', 'jointed')
+        when coalesce(p.surface, s.surface) = 'concrete' and faulted.section_id is not null then 'jointed'
+        else coalesce(p.surface, s.surface)
     end as surface_type,
-    if(surface_type != 'asphalt', 'concrete', surface_type) as surface,
+    case when surface_type != 'asphalt' then 'concrete' else surface_type end as surface,
     p.overlay_date,
     p.overlay_thickness_mm,
     s.asphalt_thickness_mm + coalesce(p.overlay_thickness_mm, 0) as asphalt_thickness_mm,

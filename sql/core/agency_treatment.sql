@@ -27,7 +27,7 @@ steps as (
         s.survey_date,
         s.measure,
         m.resurfacing_step,
-        if(m.falls_with_wear, -s.value, s.value) as wear,
+        case when m.falls_with_wear then -s.value else s.value end as wear,
         lag(s.survey_date) over history as previous_date,
         lag(wear) over history as previous_wear,
         lag(wear, 2) over history as wear_before_last,
@@ -83,19 +83,19 @@ bounds as (
     select
         section_id,
         treatment_date,
-        max(if(came_first, survey_date + 1, null)) as earliest_date,
-        min(if(came_first, null, survey_date)) as latest_date
+        max(case when came_first then survey_date + 1 end) as earliest_date,
+        min(case when came_first then null else survey_date end) as latest_date
     from (select *, coalesce(gain_after, 0.25) > coalesce(gain_before, 0.25) as came_first from gains)
     group by section_id, treatment_date
 ),
 
 recorded as (
     select done.* replace (
-        if(
-            work_class in ('rebuild', 'overlay', 'skin'),
-            least(greatest(treatment_date, earliest_date), latest_date, current_date),
-            treatment_date
-        ) as treatment_date
+        case
+            when work_class in ('rebuild', 'overlay', 'skin')
+                then least(greatest(treatment_date, earliest_date), latest_date, current_date)
+            else treatment_date
+        end as treatment_date
     )
     from done
     left join bounds using (section_id, treatment_date)

@@ -21,7 +21,7 @@ select
     section_id,
     treatment_date,
     work,
-    coalesce(work_class, usual_class, if(thickness_mm > 0, 'overlay', 'unknown')) as work_class,
+    coalesce(work_class, usual_class, case when thickness_mm > 0 then 'overlay' else 'unknown' end) as work_class,
     thickness_mm,
     covered_share,
     treatment_date > current_date as planned

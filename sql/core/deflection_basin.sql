@@ -31,12 +31,12 @@ with drops as (
 
 select
     section_id, survey_date, point, drop_id, load_kn, temperature_c,
-    if(x[1] = 0, scale * d[1], null) as d0_micron,
-    scale * (d[n20] + if(x[n20] = 20, 0, slopes[n20] * (20 - x[n20]))) as d20_micron,
-    scale * (d[n30] + if(x[n30] = 30, 0, slopes[n30] * (30 - x[n30]))) as d30_micron,
-    scale * (d[n45] + if(x[n45] = 45, 0, slopes[n45] * (45 - x[n45]))) as d45_micron,
-    scale * (d[n60] + if(x[n60] = 60, 0, slopes[n60] * (60 - x[n60]))) as d60_micron,
-    scale * (d[n90] + if(x[n90] = 90, 0, slopes[n90] * (90 - x[n90]))) as d90_micron,
+    case when x[1] = 0 then scale * d[1] end as d0_micron,
+    scale * (d[n20] + case when x[n20] = 20 then 0 else slopes[n20] * (20 - x[n20]) end) as d20_micron,
+    scale * (d[n30] + case when x[n30] = 30 then 0 else slopes[n30] * (30 - x[n30]) end) as d30_micron,
+    scale * (d[n45] + case when x[n45] = 45 then 0 else slopes[n45] * (45 - x[n45]) end) as d45_micron,
+    scale * (d[n60] + case when x[n60] = 60 then 0 else slopes[n60] * (60 - x[n60]) end) as d60_micron,
+    scale * (d[n90] + case when x[n90] = 90 then 0 else slopes[n90] * (90 - x[n90]) end) as d90_micron,
     coalesce(list_max(slopes) >= 0, false) as not_decreasing,
     d0_micron - d30_micron as sci_micron,
     d30_micron - d60_micron as bdi_micron,

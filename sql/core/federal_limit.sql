@@ -25,6 +25,6 @@ select
     round(good * to_metric::double, 12) as good,
     round(poor * to_metric::double, 12) as poor,
     round(step * to_metric::double, 12) as rating_step,
-    if(surface_type = 'concrete', null, count(*) over (partition by surface_type)) as measures_needed
+    case when surface_type = 'concrete' then null else count(*) over (partition by surface_type) end as measures_needed
 from in_us_units
 inner join units using (measure)

@@ -87,7 +87,7 @@ structure as (
         construction_no,
         count(*)::integer as layer_count,
         -- A seal coat or an interlayer does not make a concrete road an asphalt one.
-        arg_max(if(layer_type = 'PC', 'concrete', 'asphalt'), layer_no) filter (
+        arg_max(case when layer_type = 'PC' then 'concrete' else 'asphalt' end, layer_no) filter (
             where layer_type in ('AC', 'PC') and coalesce(role, '') not in ('seal coat', 'interlayer')
         ) as surface,
         arg_max(material_code, layer_no) filter (where layer_type = 'PC') as slab_material_code,

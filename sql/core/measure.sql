@@ -18,7 +18,7 @@ with standard (measure, unit, minimum, maximum, resurfacing_step, scale, only_on
 limits as (
     select measure, good, poor, rating_step
     from core.federal_limit
-    where surface_type = if(measure = 'faulting', 'jointed', 'asphalt')
+    where surface_type = case when measure = 'faulting' then 'jointed' else 'asphalt' end
 )
 
 select

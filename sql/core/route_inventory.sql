@@ -12,7 +12,7 @@ with latest as (
     where
         kind in ('section', 'attribute')
         and (kind = 'section' or name = 'hpms_year')
-        and if(name = 'left_out_reason', covered_share >= 0.5, stands_for_section)
+        and case when name = 'left_out_reason' then covered_share >= 0.5 else stands_for_section end
     group by section_id, name
 ),
 

@@ -49,7 +49,9 @@ neighboured as (
 ),
 
 numbering as (
-    select if(max(value) in ('km', 'm'), 1000, 1609.344) as unit_m from agency.setting where name = 'limit_unit'
+    select case when max(value) in ('km', 'm') then 1000 else 1609.344 end as unit_m
+    from agency.setting
+    where name = 'limit_unit'
 ),
 
 spaced as (
@@ -60,7 +62,8 @@ spaced as (
         list(distinct marker) as spellings,
         unit_m,
         max(offset_m + stated_length_m - other_offset_m) filter (where other_name = next_name) as measured_m,
-        max(offset_m + if(other_name is null, stated_length_m, 0)) - least(min(next_least_offset_m), 0) as reached_m,
+        max(offset_m + case when other_name is null then stated_length_m else 0 end)
+        - least(min(next_least_offset_m), 0) as reached_m,
         greatest(coalesce(measured_m, (min(next_no) - marker_no) * unit_m), reached_m) as spacing_m
     from neighboured
     cross join numbering

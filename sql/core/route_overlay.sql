@@ -90,7 +90,7 @@ alike as (
         section_id, length_m, kind, name, year, day, text,
         round(sum(overlap_m), 6) as covered_m,
         sum(overlap_m * number) as total,
-        sum(if(number is null, 0, overlap_m)) as counted_m,
+        sum(case when number is null then 0 else overlap_m end) as counted_m,
         max(overlap_m / row_m) as share_of_row
     from shared
     group by section_id, length_m, kind, name, year, day, text

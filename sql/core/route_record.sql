@@ -82,7 +82,10 @@ select
     upper_m as end_m,
     coalesce(year, 0)::integer as year,
     day,
-    if(kind = 'section' and name in ('length_m', 'area_m2'), number / (upper_m - lower_m), number) as number,
+    case
+        when kind = 'section' and name in ('length_m', 'area_m2') then number / (upper_m - lower_m)
+        else number
+    end as number,
     text,
     coalesce(first_m > last_m, false) as reversed
 from placed

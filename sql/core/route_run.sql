@@ -15,10 +15,10 @@ limits as (
         route,
         begin_m,
         end_m,
-        if(kind = 'inventory' and own_chosen, name, null) as own_name,
+        case when kind = 'inventory' and own_chosen then name end as own_name,
         -- A higher standing prevails. Years have four digits, so the kind of row counts first.
         year + 10000 * case when own_name is not null then 2 when kind = 'survey' then 1 else 0 end as standing,
-        if(kind = 'inventory' and number is not null, year, null) as lanes_year,
+        case when kind = 'inventory' and number is not null then year end as lanes_year,
         kind = 'inventory' and text is not null as left_out
     from core.route_record
     cross join choice
@@ -117,7 +117,8 @@ steps as (
         prevailing
     from points
     inner join (
-        select *, if(winner.own_name is null, hash(winner), hash(winner.own_name)) as prevailing from winners
+        select *, case when winner.own_name is null then hash(winner) else hash(winner.own_name) end as prevailing
+        from winners
     ) using (point_no)
 )
 

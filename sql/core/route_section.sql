@@ -11,7 +11,7 @@
 with settings as (
     select
         coalesce(max(value) filter (where name = 'sections'), 'latest survey') as layout,
-        if(layout = 'fixed', max(value) filter (where name = 'section_length_m'), null)::double as fixed_m,
+        case when layout = 'fixed' then max(value) filter (where name = 'section_length_m') end::double as fixed_m,
         case max(value) filter (where name = 'limit_unit')
             when 'm' then 1 when 'km' then 1000 when 'ft' then 0.3048 when 'yd' then 0.9144 else 1609.344
         end as unit_m
@@ -34,14 +34,13 @@ runs as (
             when is_leftover and not is_foremost and markers.route is not null
                 then 'no longer within the surveyed limits'
         end as left_out_reason,
-        if(
-            layout = 'fixed',
-            list_transform(
+        case
+            when layout = 'fixed' then list_transform(
                 range(floor(begin_m / fixed_m)::bigint, ceil(end_m / fixed_m)::bigint),
                 lambda n: round(n * fixed_m, 6)
-            ),
-            breaks_m
-        ) as cuts_m,
+            )
+            else breaks_m
+        end as cuts_m,
         list_sort(list_filter(cuts_m, lambda cut_m: begin_m < cut_m and cut_m < end_m)) as inner_cuts_m
     from core.route_run as run
     left join markers using (route)
@@ -66,7 +65,7 @@ stretched as (
 hosted as (
     select
         *,
-        if(joins_neighbour, null, part_begin_m) as own_begin_m,
+        case when joins_neighbour then null else part_begin_m end as own_begin_m,
         coalesce(max(own_begin_m) over so_far, min(own_begin_m) over stretch, part_begin_m) as host_m
     from stretched
     window
@@ -86,7 +85,7 @@ sections as (
     cross join settings
     group by
         route, own_name, left_out_reason,
-        if(layout = 'fixed', floor((part_begin_m + part_end_m) / 2 / fixed_m), host_m)
+        case when layout = 'fixed' then floor((part_begin_m + part_end_m) / 2 / fixed_m) else host_m end
     -- Anything shorter is the rounding of a milepoint.
     having length_m > 0.005
 ),

@@ -17,6 +17,10 @@ with along_routes as (
 
 select section_id, geometry as wkt, 0::double as from_share, 1::double as to_share from agency.line
 union all
-select section_id, wkt, if(reversed, 1 - upper_share, lower_share), if(reversed, 1 - lower_share, upper_share)
+select
+    section_id,
+    wkt,
+    case when reversed then 1 - upper_share else lower_share end,
+    case when reversed then 1 - lower_share else upper_share end
 from along_routes
 anti join agency.line using (section_id)

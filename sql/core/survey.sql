@@ -45,7 +45,8 @@ select
     runs,
     wheel_path_gap,
     device,
-    coalesce(if(m.falls_with_wear, -1, 1) * (value - lag(value) over untouched) < 0, false) as improved,
+    coalesce(case when m.falls_with_wear then -1 else 1 end * (value - lag(value) over untouched) < 0, false)
+        as improved,
     basis,
     flag
 from placed

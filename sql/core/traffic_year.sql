@@ -13,7 +13,7 @@ inner join core.ltpp_traffic as per_year using (state_code, shrp_id)
 union all
 select section_id, year, esal, trucks_per_day, true from agency.traffic
 union all
-select section_id, year, max(if(name = 'esal', number, null)), max(if(name = 'esal', null, number)), true
+select section_id, year, max(number) filter (where name = 'esal'), max(number) filter (where name != 'esal'), true
 from core.route_overlay
 anti join agency.traffic using (section_id, year)
 where kind = 'traffic' and stands_for_section

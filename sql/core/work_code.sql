@@ -40,5 +40,8 @@ select
         when work_code in (4, 5, 6, 7, 14, 15, 16, 46, 47, 49, 50, 54) then 'concrete repair'
         else 'off lane'
     end as work_class,
-    case when work_class = 'overlay' then if(work_code in (20, 48, 52), 'concrete', 'asphalt') end as surface_laid
+    case
+        when work_class = 'overlay' and work_code in (20, 48, 52) then 'concrete'
+        when work_class = 'overlay' then 'asphalt'
+    end as surface_laid
 from codes

@@ -74,7 +74,7 @@ seen as (
         f.section_id,
         f.job_no,
         (s.survey_date - f.surface_date) / 365.25 as age,
-        min(if(s.value > 0, age, null)) over (partition by f.section_id, f.job_no) as cracked_by_years
+        min(case when s.value > 0 then age end) over (partition by f.section_id, f.job_no) as cracked_by_years
     from surfaces as f
     inner join surveys as s
         on
@@ -88,7 +88,7 @@ brackets as (
     select
         section_id,
         job_no,
-        max(if(age >= cracked_by_years, 0, age)) as sound_until_years,
+        max(case when age >= cracked_by_years then 0 else age end) as sound_until_years,
         min(cracked_by_years) as cracked_by_years
     from seen
     group by section_id, job_no
@@ -120,7 +120,9 @@ select
     f.is_current,
     f.is_overlay,
     year(f.surface_date) as laid_year,
-    if(s.construction_date <= f.surface_date, (f.surface_date - s.construction_date) / 365.25, null) as age_years,
+    case
+        when s.construction_date <= f.surface_date then (f.surface_date - s.construction_date) / 365.25
+    end as age_years,
     f.last_surfacing_code,
     f.last_overlay_mm,
     beneath.cracking_before,

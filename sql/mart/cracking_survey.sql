@@ -182,7 +182,7 @@ select
     surveys.survey_date as survey_date,
     surveys.construction_no as construction_no,
     surveys.wheel_path_cracking,
-    min(if(surveys.wheel_path_cracking > 0, surveys.days / 365.25, null)) over period as crack_initiation_age,
+    min(case when surveys.wheel_path_cracking > 0 then surveys.days / 365.25 end) over period as crack_initiation_age,
     arg_min(surveys.wheel_path_cracking, surveys.survey_date) over period > 0 as cracked_at_first_survey,
     surveys.days / 365.25 as age_years,
     (surveys.survey_date - surveys.surface_date) / 365.25 as surface_age_years,

@@ -28,12 +28,12 @@ means as (
     select
         section_id,
         year,
-        if(esal is null, null, avg(esal) over recent) as esal,
-        if(trucks_per_day is null, null, avg(trucks_per_day) over recent) as trucks_per_day,
-        if(temperature_c is null, null, avg(temperature_c) over decade) as temperature_c,
-        if(precipitation_mm is null, null, avg(precipitation_mm) over decade) as precipitation_mm,
-        if(freeze_index is null, null, avg(freeze_index) over decade) as freeze_index,
-        if(freeze_thaw_days is null, null, avg(freeze_thaw_days) over decade) as freeze_thaw_days
+        case when esal is null then null else avg(esal) over recent end as esal,
+        case when trucks_per_day is null then null else avg(trucks_per_day) over recent end as trucks_per_day,
+        case when temperature_c is null then null else avg(temperature_c) over decade end as temperature_c,
+        case when precipitation_mm is null then null else avg(precipitation_mm) over decade end as precipitation_mm,
+        case when freeze_index is null then null else avg(freeze_index) over decade end as freeze_index,
+        case when freeze_thaw_days is null then null else avg(freeze_thaw_days) over decade end as freeze_thaw_days
     from years
     window
         recent as (partition by section_id order by year range 2 preceding),

@@ -26,7 +26,8 @@ with treatments as (
 ),
 
 periods as (
-    select section_id, construction_no, surface, asphalt_thickness_mm, overlay_thickness_mm, overlay_undated, is_flexible
+    select
+        section_id, construction_no, surface, asphalt_thickness_mm, overlay_thickness_mm, overlay_undated, is_flexible
     from core.period
 ),
 
@@ -107,7 +108,7 @@ select
         else 'central'
     end as climate_zone,
     case
-        when from_date is null then if(original_is_heavy, 'heavy', 'do nothing')
+        when from_date is null then case when original_is_heavy then 'heavy' else 'do nothing' end
         when rebuilt or laid_mm >= heavy_overlay_mm then 'heavy'
         when laid_mm < medium_overlay_mm then 'light'
         when overlaid then 'medium'

@@ -34,7 +34,7 @@ worked as (
         on
             spans.measure = usual.measure
             and spans.work_class = usual.work_class
-            and if(spans.type_after_work = 'asphalt', 'asphalt', 'concrete') = usual.surface
+            and case when spans.type_after_work = 'asphalt' then 'asphalt' else 'concrete' end = usual.surface
     where spans.work_year < coalesce(spans.next_year, 9999)
 )
 
@@ -59,8 +59,11 @@ select
     next_year as until_year,
     survey_date,
     work_date as origin_date,
-    if(percentiles is null, null, round(least(greatest(percentiles[2], m.minimum), m.maximum), 6)) as origin_value,
-    if(work_class in ('rebuild', 'overlay'), year(work_date)::integer, survey_year) as known_year,
+    case
+        when percentiles is null then null
+        else round(least(greatest(percentiles[2], m.minimum), m.maximum), 6)
+    end as origin_value,
+    case when work_class in ('rebuild', 'overlay') then year(work_date)::integer else survey_year end as known_year,
     true as after_work,
     next_date is null as is_latest,
     type_after_work as surface_type,

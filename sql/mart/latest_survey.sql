@@ -12,7 +12,10 @@ select
     latest.measure,
     latest.origin_date,
     repair.treatment_date as repair_date,
-    if(s.source = 'agency', latest.origin_date > agency_span.last_date - 1096, s.monitored) as monitored
+    case
+        when s.source = 'agency' then latest.origin_date > agency_span.last_date - 1096
+        else s.monitored
+    end as monitored
 from latest
 cross join core.agency_span as agency_span
 inner join core.section as s using (section_id)

@@ -43,7 +43,7 @@ select
     round(year(h.survey_date) + (dayofyear(h.survey_date) - 1) / 366, 3) as origin_year,
     month(h.survey_date) as origin_month,
     ascii(h.device) as device_code,
-    if(s.construction_date <= h.survey_date, (h.survey_date - s.construction_date) / 365.25, null) as age_years,
+    case when s.construction_date <= h.survey_date then (h.survey_date - s.construction_date) / 365.25 end as age_years,
     case when p.overlay_undated is not true then coalesce((h.survey_date - h.overlay_date) / 365.25, age_years) end
         as surface_age_years,
     coalesce((h.survey_date - h.skin_date) / 365.25, surface_age_years) as skin_age_years,

@@ -36,19 +36,19 @@ resurfaced as (
     select
         s.section_id, s.measure, s.from_year, s.until_year, s.survey_date, s.origin_date, s.origin_value,
         s.origin_range, s.known_year, s.after_work, s.is_latest, s.surface_type, s.reason, s.monitored, s.site_id,
-        if(s.surface_type = 'asphalt', 'asphalt', 'concrete') as surface,
+        case when s.surface_type = 'asphalt' then 'asphalt' else 'concrete' end as surface,
         case s.surface_type when 'jointed' then 1 when 'continuous' then 0 end as has_joints,
 
         round(year(s.origin_date) + (dayofyear(s.origin_date) - 1) / 366, 3) as origin_year,
         month(s.origin_date) as origin_month,
         (s.origin_date - s.survey_date) / 365.25 as years_on,
         s.age_years + years_on as age_years,
-        if(s.work_class = 'skin', s.surface_age_years + years_on, 0) as surface_age_years,
+        case when s.work_class = 'skin' then s.surface_age_years + years_on else 0 end as surface_age_years,
         s.years_since_patching + years_on as years_since_patching,
         s.years_since_sealing + years_on as years_since_sealing,
         0 as skin_age_years, 0 as years_since_work, s.origin_value as value_per_year,
 
-        if(m.falls_with_wear, -1, 1) * case m.scale
+        case when m.falls_with_wear then -1 else 1 end * case m.scale
             when 'log' then ln(greatest(s.origin_value, 0.01))
             when 'sqrt' then sqrt(greatest(s.origin_value, 0))
             else s.origin_value
@@ -63,7 +63,10 @@ resurfaced as (
         r.iri, r.rutting, r.cracking, r.faulting, 0 * r.iri as iri_trend, 0 * r.rutting as rutting_trend,
         0 * r.cracking as cracking_trend, 0 * r.faulting as faulting_trend,
         -- Each kind of distress is taken to shrink as cracking does.
-        if(s.work_class = 'skin', coalesce(least(r.cracking / nullif(s.cracking, 0), 1), 0), 0) as share_left,
+        case
+            when s.work_class = 'skin' then coalesce(least(r.cracking / nullif(s.cracking, 0), 1), 0)
+            else 0
+        end as share_left,
         0 * s.distress_age_years as distress_age_years,
         share_left * s.fatigue_cracking_m2 as fatigue_cracking_m2,
         share_left * s.severe_fatigue_cracking_m2 as severe_fatigue_cracking_m2,

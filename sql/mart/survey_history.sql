@@ -35,7 +35,7 @@ with surveys as (
         s.*,
         w.* exclude (section_id, treatment_date),
         (s.survey_date - date '2000-01-01') / 365.25 as t,
-        if(m.falls_with_wear, -1, 1)
+        case when m.falls_with_wear then -1 else 1 end
         * case m.scale
             when 'log' then ln(greatest(s.value, 0.01))
             when 'sqrt' then sqrt(greatest(s.value, 0))
@@ -76,14 +76,14 @@ days as (
         section_id,
         survey_date,
         skin_date,
-        max(if(measure = 'iri', value, null)) as iri,
-        max(if(measure = 'rutting', value, null)) as rutting,
-        max(if(measure = 'cracking', value, null)) as cracking,
-        max(if(measure = 'faulting', value, null)) as faulting,
-        max(if(measure = 'iri', trend, null)) as iri_trend,
-        max(if(measure = 'rutting', trend, null)) as rutting_trend,
-        max(if(measure = 'cracking', trend, null)) as cracking_trend,
-        max(if(measure = 'faulting', trend, null)) as faulting_trend
+        max(case when measure = 'iri' then value end) as iri,
+        max(case when measure = 'rutting' then value end) as rutting,
+        max(case when measure = 'cracking' then value end) as cracking,
+        max(case when measure = 'faulting' then value end) as faulting,
+        max(case when measure = 'iri' then trend end) as iri_trend,
+        max(case when measure = 'rutting' then trend end) as rutting_trend,
+        max(case when measure = 'cracking' then trend end) as cracking_trend,
+        max(case when measure = 'faulting' then trend end) as faulting_trend
     from own
     where measure in ('iri', 'rutting', 'cracking', 'faulting')
     group by section_id, survey_date, skin_date
@@ -148,15 +148,15 @@ select
     round(below_worst_ever, 5) as below_worst_ever,
     round(step_across_work, 5) as step_across_work,
     round(abs(wheel_path_gap) / (value + 0.1), 5) as wheel_path_imbalance,
-    if(same_surface, iri, null) as iri,
-    if(same_surface, rutting, null) as rutting,
-    if(same_surface, cracking, null) as cracking,
-    if(same_surface, round(iri_trend, 5), null) as iri_trend,
-    if(same_surface, round(rutting_trend, 5), null) as rutting_trend,
-    if(same_surface, round(cracking_trend, 5), null) as cracking_trend,
+    case when same_surface then iri end as iri,
+    case when same_surface then rutting end as rutting,
+    case when same_surface then cracking end as cracking,
+    case when same_surface then round(iri_trend, 5) end as iri_trend,
+    case when same_surface then round(rutting_trend, 5) end as rutting_trend,
+    case when same_surface then round(cracking_trend, 5) end as cracking_trend,
     worst_iri,
     worst_rutting,
     worst_cracking,
-    if(same_surface, faulting, null) as faulting,
-    if(same_surface, round(faulting_trend, 5), null) as faulting_trend
+    case when same_surface then faulting end as faulting,
+    case when same_surface then round(faulting_trend, 5) end as faulting_trend
 from joined

@@ -41,7 +41,8 @@ steps as (
     select
         s.* exclude (until_date),
         case
-            when w.surface_date > s.survey_date then if(w.surface_date = w.rebuild_date, 'rebuild', 'overlay')
+            when w.surface_date > s.survey_date and w.surface_date = w.rebuild_date then 'rebuild'
+            when w.surface_date > s.survey_date then 'overlay'
             when w.unknown_date > s.survey_date then 'unknown'
             when w.skin_date > s.survey_date then 'skin'
         end as work_class,
@@ -50,7 +51,7 @@ steps as (
             when work_class = 'unknown' then w.unknown_date
             when work_class = 'skin' then w.skin_date
         end as work_date,
-        if(work_class is null, null, w.construction_no) as work_construction_no
+        case when work_class is null then null else w.construction_no end as work_construction_no
     from surveys as s
     asof left join work_so_far as w on s.section_id = w.section_id and s.until_date >= w.treatment_date
 ),

@@ -22,13 +22,14 @@ with from_ltpp (measure, surface, new_surface, percentiles) as (
 ),
 
 measures as (
-    select measure, built_in, if(falls_with_wear, maximum, greatest(minimum, 0)) as best from core.measure
+    select measure, built_in, case when falls_with_wear then maximum else greatest(minimum, 0) end as best
+    from core.measure
 ),
 
 outcomes as (
     select
         measure,
-        if(type_after_work = 'asphalt', 'asphalt', 'concrete') as surface,
+        case when type_after_work = 'asphalt' then 'asphalt' else 'concrete' end as surface,
         work_class,
         case
             when work_class != 'skin' then next_value
@@ -61,7 +62,7 @@ candidates as (
     select
         measure,
         surface,
-        unnest(if(new_surface, ['rebuild', 'overlay'], ['skin'])) as work_class,
+        unnest(case when new_surface then ['rebuild', 'overlay'] else ['skin'] end) as work_class,
         percentiles::double[] as percentiles,
         3 as preference
     from from_ltpp

@@ -36,10 +36,10 @@ jobs as (
 select
     section_id,
     treatment_date,
-    max(if(overlaid, treatment_date, null)) over so_far as overlay_date,
-    max(if(surfaced, treatment_date, null)) over so_far as skin_date,
-    max(if(patched, treatment_date, null)) over so_far as patch_date,
-    max(if(sealed, treatment_date, null)) over so_far as seal_date,
+    max(case when overlaid then treatment_date end) over so_far as overlay_date,
+    max(case when surfaced then treatment_date end) over so_far as skin_date,
+    max(case when patched then treatment_date end) over so_far as patch_date,
+    max(case when sealed then treatment_date end) over so_far as seal_date,
     (sum(first_lift::integer) over so_far)::integer as overlays,
     arg_max_null(surfacing_code, treatment_date) filter (where surfaced) over so_far as last_surfacing_code,
     arg_max_null(laid_mm, treatment_date) filter (where overlaid) over so_far as last_overlay_mm

@@ -79,9 +79,9 @@ select
     upper,
     case
         when good_edge is not null
-            then coalesce(if(sign > 0, below_good, 1 - below_good), (rating = 'Good')::double)
+            then coalesce(case when sign > 0 then below_good else 1 - below_good end, (rating = 'Good')::double)
     end as probability_good,
-    coalesce(if(sign > 0, 1 - below_poor, below_poor), (rating = 'Poor')::double) as probability_poor,
+    coalesce(case when sign > 0 then 1 - below_poor else below_poor end, (rating = 'Poor')::double) as probability_poor,
     actual,
     origin_date,
     monitored,

@@ -18,7 +18,7 @@ with ours as (
     from results.importance
     semi join (select run_id from results.run where kind = 'study' and name = 'cracking') using (run_id)
     inner join results.candidate using (run_id, target, model)
-    where row_id is null and method = if(learner = 'xgboost', 'shap', 'impurity')
+    where row_id is null and method = case when learner = 'xgboost' then 'shap' else 'impurity' end
 )
 
 select run_id, target, learner, method, rank, feature, share, paper.features[rank] as paper_feature

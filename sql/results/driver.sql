@@ -14,7 +14,8 @@ with labels as (
 select
     section_id,
     target as measure,
-    max(if(feature = 'horizon_years', feature_value, null)) over (partition by run_id, target, section_id) as years,
+    max(case when feature = 'horizon_years' then feature_value end)
+        over (partition by run_id, target, section_id) as years,
     case feature
         when 'horizon_years' then 'Wear of a typical road in that time'
         when 'other' then 'All other inputs, and smoothing'

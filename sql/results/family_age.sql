@@ -12,7 +12,8 @@ select
     climate_zone,
     treatment_class,
     age_years,
-    end_value - (end_value - start_value) * exp(-beta1 * if(age_years = 0, 0, pow(age_years, beta2))) as value,
+    end_value - (end_value - start_value)
+    * exp(-beta1 * case when age_years = 0 then 0 else pow(age_years, beta2) end) as value,
     simulated
 from results.family_curve
 cross join range(31) as ages (age_years)

@@ -21,8 +21,10 @@ tracks as (
     select
         s.* exclude (quantiles),
         unnest(['median', 'pessimistic', 'optimistic']) as track,
-        unnest(if(s.sign > 0, [median_place, upper_place, lower_place], [median_place, lower_place, upper_place]))
-            as place,
+        unnest(case
+            when s.sign > 0 then [median_place, upper_place, lower_place]
+            else [median_place, lower_place, upper_place]
+        end) as place,
         len(probabilities) as per_knot,
         s.quantiles
     from states as s

@@ -9,7 +9,7 @@ with states as (
     select
         c.* exclude (run_id, target, quantiles),
         c.target as measure,
-        if(o.measured, null, c.quantiles) as quantiles,
+        case when o.measured then null else c.quantiles end as quantiles,
         o.base_date,
         o.base_year,
         o.years,
@@ -36,10 +36,10 @@ select
     s.surface_type,
     s.monitored,
     s.in_outlook,
-    if(s.is_latest, s.from_year, greatest(s.from_year, s.base_year)) as first_year,
+    case when s.is_latest then s.from_year else greatest(s.from_year, s.base_year) end as first_year,
     least(
         s.until_year - 1,
-        if(s.in_outlook, s.base_year, s.from_year) + s.years,
+        case when s.in_outlook then s.base_year else s.from_year end + s.years,
         case
             when s.quantiles is not null then year(s.origin_date) + 50
             when s.in_outlook then s.last_carried_year

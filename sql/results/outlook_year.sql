@@ -9,7 +9,7 @@ with spans as (
 select
     measure,
     unnest(generate_series(
-        base_year, least(base_year + years, if(has_curves and not measured, null, last_carried_year))
+        base_year, least(base_year + years, case when has_curves and not measured then null else last_carried_year end)
     ))::integer as year
 from spans
 cross join results.outlook

@@ -31,13 +31,13 @@ select
     years,
     years_lower,
     years_upper,
-    if(years is null, null, soonest.measure) as governing_measure,
+    case when years is null then null else soonest.measure end as governing_measure,
     soonest.extrapolated,
     array_to_string(considered, ', ') as measures,
     origin_date,
     monitored,
     nullif(array_to_string(list_filter(rated.measures, lambda name: name not in considered), ', '), '')
         as measures_lacking,
-    if(years is null, null, round(soonest.poor_edge, 6)) as poor_edge
+    case when years is null then null else round(soonest.poor_edge, 6) end as poor_edge
 from lives
 inner join rated using (surface_type)

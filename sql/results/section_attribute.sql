@@ -11,7 +11,7 @@ with own as (
 
 select
     s.*,
-    if(surfaces.surface_type != 'asphalt', 'concrete', surfaces.surface_type) as surface,
+    case when surfaces.surface_type != 'asphalt' then 'concrete' else surfaces.surface_type end as surface,
     surfaces.surface_type,
     own.attributes
 from core.section as s

@@ -14,7 +14,7 @@ with measures as (
         *,
         (getvariable('good')::map (varchar, double))[measure] as own_good,
         (getvariable('poor')::map (varchar, double))[measure] as own_poor,
-        if(falls_with_wear, -1, 1) as sign,
+        case when falls_with_wear then -1 else 1 end as sign,
         built_in and poor is not null as in_overall
     from core.measure
 ),
@@ -25,8 +25,8 @@ limits as (
         types.surface_type,
         m.own_good,
         m.own_poor,
-        if(m.built_in, federal.good, m.good) as good,
-        if(m.built_in, federal.poor, m.poor) as poor,
+        case when m.built_in then federal.good else m.good end as good,
+        case when m.built_in then federal.poor else m.poor end as poor,
         coalesce(federal.rating_step, 0) / 2 as rounding,
         m.sign,
         m.in_overall,
@@ -50,7 +50,8 @@ select
     coalesce(own_good, limits.good) as good,
     coalesce(own_poor, limits.poor) as poor,
     coalesce(own_good, limits.good - rounding) - sign * 1e-9 as good_edge,
-    coalesce(own_poor + sign * 1e-9, limits.poor + rounding + if(rounding > 0, -1, sign) * 1e-9) as poor_edge,
+    coalesce(own_poor + sign * 1e-9, limits.poor + rounding + case when rounding > 0 then -1 else sign end * 1e-9)
+        as poor_edge,
     sign,
     surface_type,
     in_overall,

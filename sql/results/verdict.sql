@@ -12,7 +12,7 @@ with by_measure as (
 ),
 
 federal as (
-    select *, if(basis = 'forecast', year, year(origin_date)) as known_in
+    select *, case when basis = 'forecast' then year else year(origin_date) end as known_in
     from by_measure
     where
         measures_needed is not null
@@ -35,7 +35,7 @@ overall as (
         -- Half of the squared sum less the squares adds up every pair. Three at once is in all three pairs.
         round(least(greatest(
             (pow(sum(probability_poor), 2) - sum(pow(probability_poor, 2))) / 2
-            - if(count(*) = 3, 2 * product(probability_poor), 0), 0
+            - case when count(*) = 3 then 2 * product(probability_poor) else 0 end, 0
         ), 1), 12) as probability_poor,
         case
             when bool_and(basis = 'measured') then 'measured'

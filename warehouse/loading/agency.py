@@ -4,7 +4,7 @@ import fnmatch
 import logging
 from dataclasses import replace
 
-from warehouse.attach import Connection
+from warehouse.attach import Connection, first_row
 from warehouse.errors import PavecastError
 from warehouse.loading import cells, expressions, ltpp, plausibility, work_names, years
 from warehouse.loading.blocks import MAY_BE_EMPTY, PLACE_COLUMNS, YEAR, Block, Source, Targets, blocks
@@ -49,7 +49,7 @@ def known_measures(con: Connection) -> dict[str, Column]:
 def _refuse_redefined_measures(con: Connection, mapping: Mapping) -> None:
     for name, unit, built_in in con.execute("select measure, unit, built_in from core.measure").fetchall():
         # Agencies score faulting in many ways, so their own scale may take the place of the built-in one.
-        free = name == "faulting" and built_in and not con.execute(_FAULTING_READINGS).fetchone()
+        free = name == "faulting" and built_in and not first_row(con, _FAULTING_READINGS)
         if name not in mapping.measures or free:
             continue
         if built_in:

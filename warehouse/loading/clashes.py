@@ -2,7 +2,7 @@
 
 import re
 
-from warehouse.attach import Connection
+from warehouse.attach import Connection, first_row
 from warehouse.errors import PavecastError
 from warehouse.loading.feeds import Feed
 from warehouse.loading.mapping import ROUTE_TABLES
@@ -25,9 +25,12 @@ def _refuse_names_of_ltpp(con: Connection) -> None:
 
     Measures of the agency's own, and attributes, may be added to LTPP's sections.
     """
-    if con.execute("""
+    if first_row(
+        con,
+        """
         from agency.measure where measure = 'faulting'
-            and exists (from ltpp.analysis_dis_jpcc where avg_wheelpath_fault is not null)""").fetchone():
+            and exists (from ltpp.analysis_dis_jpcc where avg_wheelpath_fault is not null)""",
+    ):
         raise PavecastError(
             "faulting names both LTPP's measure and one of yours. Nothing was loaded. "
             "Rename yours in the mapping, or use a warehouse of its own."
@@ -41,7 +44,7 @@ def _refuse_names_of_ltpp(con: Connection) -> None:
             union all select section_id from agency.traffic
             union all select section_id from agency.deflection
         ) semi join core.ltpp_section using (section_id) limit 1"""
-    if shared := con.execute(query).fetchone():
+    if shared := first_row(con, query):
         raise PavecastError(
             f"{shared[0]} names both an LTPP section and one of yours. Nothing was loaded. "
             "Give yours a prefix in the mapping, or use a warehouse of their own. "
@@ -52,7 +55,7 @@ def _refuse_names_of_ltpp(con: Connection) -> None:
 def _refuse_two_ways_of_measuring(con: Connection) -> None:
     rows = " union all ".join(f"select route, begin_marker from {table}" for table in ROUTE_TABLES.values())
     query = f"select route from ({rows}) group by route having count(begin_marker) not in (0, count(*)) order by 1"
-    if mixed := con.execute(query).fetchone():
+    if mixed := first_row(con, query):
         raise PavecastError(
             f"Route {mixed[0]} has rows placed by reference marker and rows placed by milepoint, which cannot be "
             "lined up. Nothing was loaded. Place them all in one way."
@@ -68,7 +71,9 @@ def _has_limits_in_id(feed: Feed) -> bool:
 
 def _refuse_overlapping_ids(con: Connection) -> None:
     """Ids made of route, begin and end make a second road wherever a limit moves."""
-    overlap = con.execute(r"""
+    overlap = first_row(
+        con,
+        r"""
         with limits as (
             select
                 section_id,
@@ -79,7 +84,8 @@ def _refuse_overlapping_ids(con: Connection) -> None:
         select lag(section_id) over along, section_id from limits
         window along as (partition by parts['route'] order by ends)
         qualify ends[1] < lag(ends[2]) over along
-        order by all limit 1""").fetchone()
+        order by all limit 1""",
+    )
     if overlap:
         raise PavecastError(
             f"Sections {overlap[0]} and {overlap[1]} overlap, so that length would count twice. Nothing was loaded. "

@@ -8,7 +8,7 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from warehouse.attach import Connection
+from warehouse.attach import Connection, first_row
 from warehouse.errors import PavecastError
 from warehouse.loading import agency, cells, plausibility, unit_names
 from warehouse.loading.blocks import DATES, Targets, spread
@@ -169,7 +169,7 @@ def _item(sheet: Sheet) -> str:
 
 
 def _measures(con: Connection, items: set[str]) -> dict[str, Column]:
-    if "FAULTING" in items and con.execute("from agency.measure where measure = 'faulting'").fetchone():
+    if "FAULTING" in items and first_row(con, "from agency.measure where measure = 'faulting'"):
         raise PavecastError(
             "faulting names both HPMS's measure and one of yours. Use another warehouse, with --db."
         )

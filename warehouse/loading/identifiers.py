@@ -2,7 +2,7 @@
 
 import logging
 
-from warehouse.attach import Connection
+from warehouse.attach import Connection, first_row
 from warehouse.errors import PavecastError
 from warehouse.loading.feeds import Feed
 from warehouse.tables import METADATA
@@ -48,9 +48,7 @@ def respell(con: Connection, feeds: list[Feed]) -> None:
                 order by feed is not null, as_seen(spelt) != lower(spelt), spelt like '%.0', strlen(spelt) desc, spelt
             )
             qualify spelt != kept and not bool_or(feed is null) over (partition by spelt)""")
-        if changes := con.execute(
-            f"select *, count(*) over () from respelt_{thing} order by 1 limit 1"
-        ).fetchone():
+        if changes := first_row(con, f"select *, count(*) over () from respelt_{thing} order by 1 limit 1"):
             log.info("Read %s as the %s %s. Spellings treated so: %d.", changes[0], thing, *changes[1:])
             for feed, name in named:
                 feed.rows = f"""
@@ -85,10 +83,13 @@ def _find_rivals(con: Connection, named: list[tuple[Feed, str]], columns: tuple[
 
 def _refuse_rivals_in_one_sheet(con: Connection, thing: str, named: list[tuple[Feed, str]]) -> None:
     """A spreadsheet drops the zeros of a whole column, so 0101 beside 101 may well be two roads."""
-    found = con.execute("""
+    found = first_row(
+        con,
+        """
         select feed, min(spelt), arg_max(spelt, (same_anyhow(spelt) != same_anyhow(least_spelt), spelt))
         from (select *, min(spelt) over (partition by feed, bare) as least_spelt from rivals where feed is not null)
-        group by feed, bare having count(distinct same_anyhow(spelt)) > 1 order by all limit 1""").fetchone()
+        group by feed, bare having count(distinct same_anyhow(spelt)) > 1 order by all limit 1""",
+    )
     if found:
         feed, name = named[found[0]]
         raise PavecastError(

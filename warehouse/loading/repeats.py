@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from warehouse.attach import Connection
+from warehouse.attach import Connection, first_row
 from warehouse.loading.feeds import Feed, Field
 from warehouse.quoting import identifier, literal
 
@@ -36,7 +36,7 @@ def date_changing_attributes(con: Connection, feeds: list[Feed]) -> None:
     """
     for ours in _by_table(feeds, lambda feed: feed.target.name in ("agency.section", "agency.attribute")):
         table = ours[0].target.name
-        stored_by_year = con.execute(f"select 1 from {table} where year is not null limit 1").fetchone()
+        stored_by_year = first_row(con, f"select 1 from {table} where year is not null limit 1")
         surveyed = [feed for feed in ours if feed.dated_by]
         if not (stored_by_year or "year" in _given(ours) or _changes(con, surveyed)):
             for feed in surveyed:
@@ -71,7 +71,7 @@ def _changes(con: Connection, feeds: list[Feed]) -> bool:
         )
     rows = " union all by name ".join(f"from {table}" for table in tables)
     differ = " or ".join(f"min({value}) < max({value})" for value in values)
-    if con.execute(f"select 1 from ({rows}) group by section_id having {differ} limit 1").fetchone():
+    if first_row(con, f"select 1 from ({rows}) group by section_id having {differ} limit 1"):
         return True
     for feed, table in zip(feeds, tables, strict=True):
         feed.rows = f"from {table}"

@@ -1,6 +1,6 @@
 """The choices that turn records by milepoint into sections. They are loaded as rows, so they unload as rows."""
 
-from warehouse.attach import Connection
+from warehouse.attach import Connection, first_row
 from warehouse.errors import PavecastError
 from warehouse.loading import hpms, unit_names
 from warehouse.loading.feeds import Feed, Field, declared
@@ -35,7 +35,7 @@ def _sections(con: Connection, mapping: Mapping, mapped: list[Feed]) -> dict[str
     names_sections = any("name" in feed.fields and "begin_m" in feed.fields for feed in mapped)
     if not choice:
         return {"sections": "own"} if names_sections else {}
-    named_before = con.execute("select 1 from agency.route_section where name is not null limit 1").fetchone()
+    named_before = first_row(con, "select 1 from agency.route_section where name is not null limit 1")
     if choice.layout == "own" and not names_sections and not named_before:
         mapping.refuse(
             'sections = "own" needs your sections',

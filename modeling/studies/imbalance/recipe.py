@@ -20,7 +20,7 @@ from modeling.studies.selection import FLEXIBLE, select
 from modeling.studies.tables import headlines
 from modeling.workbench.bench import Bench
 from modeling.workbench.learners import LEARNERS
-from warehouse.attach import Connection
+from warehouse.attach import Connection, first_row
 from warehouse.conversion import unit_of
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
@@ -131,7 +131,7 @@ def _span(
     query = (
         "select falls_with_wear, if(falls_with_wear, maximum, minimum) from core.measure where measure = ?"
     )
-    falls, best = con.execute(query, [measure]).fetchone() or (False, 0.0)
+    falls, best = first_row(con, query, [measure]) or (False, 0.0)
     if measure == CRACKING:
         start = start or 0.0
     first, last = (rows["reading"].mean() if given is None else given for given in (start, end))
