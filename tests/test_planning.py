@@ -278,3 +278,12 @@ def test_ratings_read_the_same_curve_as_the_forecast(trained_db):
 def test_probabilities_of_poor_are_calibrated_on_unseen_sites(trained_db):
     bins = pavecast.sql("from results.poor_calibration where validation = 'sites'", trained_db)
     assert np.average((bins["predicted"] - bins["observed"]).abs(), weights=bins["pairs"]) < 0.03
+
+
+def test_a_base_year_that_one_stray_survey_sets_is_said_to_be_a_forecast(curves, caplog):
+    curves(*((f"S{n}", "iri", 2.6, 0.2) for n in range(12)), ("stray", "iri", 1, 0.1, 0.0, "2021-06-01"))
+    assert pavecast.shares(measured=True)["poor"].tolist() == [0]
+    assert pavecast.shares(base_year=2020)["poor"][0] == 0
+    assert "mostly a forecast" not in caplog.text
+    assert pavecast.shares()["poor"][0] == pytest.approx(12 / 13)
+    assert "Only 1 of them had a survey in 2021" in caplog.text

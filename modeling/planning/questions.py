@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 log = logging.getLogger("pavecast")
 
 MAX_YEARS = 50
+# A base year in which under this share of the sections was surveyed is easily mistaken for a measured one.
+FEW_SURVEYED = 0.1
 # By question, and by whether it asks what is left out: the view that answers, and the order of its rows.
 _VIEWS = {
     ("ratings", False): ("results.rating", "section_id, year, measure"),
@@ -188,8 +190,10 @@ def _describe(con: Connection, options: Options) -> None:
     [(base, gap, total)] = con.execute(
         "select base_date, max_gap_years, (select count(*) from results.network) from results.outlook"
     ).fetchall()
-    (_, inside, _), *by_reason = con.execute("""
-        select reason, count(distinct section_id), list(distinct measure) from results.outlook_curve
+    (_, inside, _, surveyed), *by_reason = con.execute("""
+        select reason, count(distinct section_id), list(distinct measure),
+            count(distinct section_id) filter (year(survey_date) = year(base_date))
+        from results.outlook_curve
         where in_outlook and poor_edge is not null
         group by rollup (reason) order by grouping(reason) desc, reason""").fetchall()
     if not inside and not options.left_out:
@@ -204,7 +208,15 @@ def _describe(con: Connection, options: Options) -> None:
     if options.measured:
         return
     trained = {measure for (measure,) in con.execute("select target from results.chosen_run").fetchall()}
-    gaps = [(reason, count, set(measures)) for reason, count, measures in by_reason if reason]
+    is_forecast = any(reason is None for reason, *_ in by_reason)
+    if is_forecast and 0 < surveyed < FEW_SURVEYED * inside:
+        log.warning(
+            "Only %d of them had a survey in %d, so that year is mostly a forecast. "
+            "--measured rates the latest readings as they are.",
+            surveyed,
+            base.year,
+        )
+    gaps = [(reason, count, set(measures)) for reason, count, measures, _ in by_reason if reason]
     if untrained := sorted({measure for _, _, measures in gaps for measure in measures} - trained):
         log.warning("Not trained, so not forecast: %s.", ", ".join(untrained))
     for reason, count, measures in gaps:

@@ -42,10 +42,10 @@ def tell(con: Connection, feeds: list[Feed]) -> None:
     for feed in feeds:
         if feed.target.schema == "ltpp":
             given.setdefault(feed.target.table, set()).update(feed.fields)
-        elif feed.empty and feed.target.table.endswith("survey"):
-            log.info(
-                "%s: rows with no reading, which are no survey: %s.", feed.sheet.source, f"{feed.empty:,}"
-            )
+    if empty := sum(feed.empty for feed in feeds if feed.target.table.endswith("survey")):
+        log.info(
+            "Rows with no reading, which give no survey: %s. meta.file counts them by file.", f"{empty:,}"
+        )
     for table, columns in given.items():
         for column, lost in _losses(table, columns).items():
             [(rows,)] = con.execute(f"select count(*) from ltpp.{table} where {column} is null").fetchall()
