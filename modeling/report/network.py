@@ -75,7 +75,9 @@ def _summary(source: Source, measure: str, years: pd.DataFrame) -> str:
         sentences.append(
             f"The figure for {then['year']} covers {sections(then['sections'], then['length'])}."
         )
-    if has_length and now["length_measured"] < now["length"]:
+    if has_length and not now["length_measured"]:
+        sentences.append(f"The figure for {now['year']} is estimated from earlier surveys.")
+    elif has_length and now["length_measured"] < now["length"]:
         surveyed = now["length_measured"] / now["length"]
         sentences.append(
             f"{surveyed:.1%} of it was measured in {now['year']}; the rest is estimated from earlier surveys."

@@ -14,7 +14,7 @@
 --   years_since_sealing [years]: Time since crack sealing
 --   years_since_work [years]: Time since any work
 --   distress_age_years [years]: Time since the last distress survey
---   value_per_year: Reading, in the measure's metric unit, divided by one plus the years since surfacing
+--   value_per_year: Reading per year since surfacing; the metric reading divided by one plus those years
 --   asphalt_thickness_mm [mm]: Asphalt thickness
 --   overlay_thickness_mm [mm]: Overlay thickness
 --   concrete_thickness_mm [mm]: Concrete thickness

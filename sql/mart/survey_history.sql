@@ -6,27 +6,27 @@
 --
 --   readings: Readings on this surface
 --   history_years [years]: Years of readings on this surface
---   last_step: Change since the previous reading, on the measure's log or root scale
+--   last_step: Change since the previous reading; on the measure's log or root scale
 --   last_step_years [years]: Time since the previous reading
---   change_since_first: Change since the first reading on this surface, on the measure's log or root scale
---   first_wear: First reading on this surface, on the measure's log or root scale
---   below_peak: Gap to the worst reading on this surface, on the measure's log or root scale
---   above_best: Gap to the best reading on this surface, on the measure's log or root scale
---   above_recent: Gap to the average of recent readings, on the measure's log or root scale
---   trend: Yearly trend on this surface, on the measure's log or root scale
---   above_trend: Gap to the trend line, on the measure's log or root scale
---   scatter: Scatter of readings about the trend, on the measure's log or root scale
---   below_worst_ever: Gap to the worst reading on any surface, on the measure's log or root scale
---   step_across_work: Change since the previous reading, work or not, on the measure's log or root scale
---   wheel_path_imbalance: Imbalance between the wheel paths, as a share of the reading
+--   change_since_first: Change since the first reading on this surface; on the measure's log or root scale
+--   first_wear: First reading on this surface; on the measure's log or root scale
+--   below_peak: Gap to the worst reading on this surface; on the measure's log or root scale
+--   above_best: Gap to the best reading on this surface; on the measure's log or root scale
+--   above_recent: Gap to the average of recent readings; on the measure's log or root scale
+--   trend: Yearly trend on this surface; on the measure's log or root scale
+--   above_trend: Gap to the trend line; on the measure's log or root scale
+--   scatter: Scatter of readings about the trend; on the measure's log or root scale
+--   below_worst_ever: Gap to the worst reading on any surface; on the measure's log or root scale
+--   step_across_work: Change since the previous reading, work or not; on the measure's log or root scale
+--   wheel_path_imbalance: Imbalance between the wheel paths; as a share of the reading
 --   iri [m/km]: Latest roughness
 --   rutting [mm]: Latest rutting
 --   cracking [%]: Latest cracking
 --   faulting [mm]: Latest faulting
---   iri_trend: Trend of roughness, in the log of m/km a year
---   rutting_trend: Trend of rutting, in the square root of mm a year
---   cracking_trend: Trend of cracking, in the square root of % a year
---   faulting_trend: Trend of faulting, in the square root of mm a year
+--   iri_trend: Trend of roughness; in the log of m/km a year
+--   rutting_trend: Trend of rutting; in the square root of mm a year
+--   cracking_trend: Trend of cracking; in the square root of % a year
+--   faulting_trend: Trend of faulting; in the square root of mm a year
 --   worst_iri [m/km]: Worst roughness on record
 --   worst_rutting [mm]: Worst rutting on record
 --   worst_cracking [%]: Worst cracking on record

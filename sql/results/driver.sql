@@ -2,10 +2,10 @@
 --
 --   measure: Measure forecast
 --   years [years]: How far ahead the explained forecast is
---   label: The driver, in plain words
+--   label: The driver, in plain words: its column's description, up to any semicolon
 --   contribution [measure]: What it adds to the forecast
 with labels as (
-    select column_name as feature, any_value(regexp_replace(comment, ' \[[^\]]*\]$', '')) as label
+    select column_name as feature, any_value(regexp_replace(comment, ';.*| \[[^\]]*\]$', '')) as label
     from duckdb_columns()
     where schema_name = 'mart' and table_name = 'origin' and comment is not null
     group by column_name
