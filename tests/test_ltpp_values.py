@@ -228,3 +228,9 @@ def test_checks_find_what_the_independent_columns_contradict(road):
     assert found("distress_out_of_range", "largest_m2") == [[1500]]
     assert found("traffic_disagrees", "year") == [[1989], [1991]]
     assert found("climate_disagrees", "year") == [[1991]]
+
+
+def test_a_road_never_resurfaced_has_a_skin_as_old_as_itself(road, rows):
+    road.layers(1, SOIL, BASE, (3, "AC", 100))
+    road.cracks((1, "1990-01-01", 0), (1, "1994-01-01", 0))
+    assert rows("select round(skin_age_years) from mart.origin order by origin_date") == [(10,), (14,)]

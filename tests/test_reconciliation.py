@@ -93,6 +93,11 @@ AGREEMENTS = {
         "skin_age_years between 0 and surface_age_years and surface_age_years <= age_years + 0.1",
         1,
     ),
+    "skin of a road never resurfaced": (
+        "mart.origin where last_surfacing_code is null and overlays = 0",
+        "skin_age_years = surface_age_years",
+        1,
+    ),
     "worst reading": (
         "mart.origin where measure = 'iri'",
         "worst_iri >= origin_value and below_peak >= 0",

@@ -46,7 +46,8 @@ select
     case when s.construction_date <= h.survey_date then (h.survey_date - s.construction_date) / 365.25 end as age_years,
     case when p.overlay_undated is not true then coalesce((h.survey_date - h.overlay_date) / 365.25, age_years) end
         as surface_age_years,
-    coalesce((h.survey_date - h.skin_date) / 365.25, surface_age_years) as skin_age_years,
+    coalesce((h.survey_date - h.skin_date) / 365.25, case when p.overlay_undated is not true then age_years end)
+        as skin_age_years,
     (h.survey_date - h.patch_date) / 365.25 as years_since_patching,
     (h.survey_date - h.seal_date) / 365.25 as years_since_sealing,
     (h.survey_date - h.last_work_date) / 365.25 as years_since_work,
