@@ -1,6 +1,7 @@
 """Experiments from start to finish, and the runs that they leave."""
 
 import json
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from modeling.evaluation.models import Stored
 from modeling.store import record
 from modeling.workbench.bench import Bench
 from modeling.workbench.candidates import Candidate
+from modeling.workbench.dataset import usable
 from modeling.workbench.learners import LEARNERS
 from pavecast import PavecastError
 from pavecast.cli import pavecast as command
@@ -175,3 +177,34 @@ def test_a_bad_request_is_explained_and_leaves_no_run(roads, tmp_path, options, 
         pavecast.experiment(**{"rows": "my roads", "target": "wear", "features": ["age"]} | options)
     assert pavecast.runs().empty
     assert not list(tmp_path.glob("*.pending"))
+
+
+EVENING = pd.Timestamp("2020-07-01 23:30", tz="America/Chicago")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        [2020, 2020],
+        [2020.0, None],
+        ["2020", "2020-07-01"],
+        ["2020-07-01T23:30-05:00", "2020-07-01T00:30+09:00"],
+        [EVENING, None],
+        [EVENING, pd.Timestamp("2020-07-01 00:30", tz="Asia/Tokyo")],
+        [date(2020, 7, 1), None],
+        [date(2020, 7, 1), EVENING],
+    ],
+)
+def test_a_bare_year_is_1_july_and_a_zoned_moment_is_its_own_day(given):
+    rows = pd.DataFrame(
+        {"site_id": "a", "x": 1, "y": 1, "survey_date": given * 10, "origin_date": given * 10}
+    )
+    expected = ["NaT" if one is None else "2020-07-01 00:00:00" for one in given] * 10
+    for name in ("origin_date", "target_date"):
+        assert list(map(str, usable(rows, "y", ["x"])[name])) == expected
+
+
+def test_a_date_that_could_be_two_days_is_refused():
+    rows = pd.DataFrame({"site_id": "a", "x": 1, "y": 1, "survey_date": ["10/05/1993"] * 20})
+    with pytest.raises(PavecastError, match=r"must be dates.*10/05/1993"):
+        usable(rows, "y", ["x"])

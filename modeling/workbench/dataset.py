@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import duckdb
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from modeling.workbench.models import MAX_CATEGORIES
 from warehouse.attach import Connection
 from warehouse.database import Db, connect
+from warehouse.days import day
 from warehouse.errors import PavecastError
 from warehouse.quoting import identifier
 
@@ -94,18 +96,25 @@ def usable(rows: pd.DataFrame, target: str, features: Sequence[str]) -> pd.DataF
         )
     if "target_date" not in rows and "survey_date" in rows:
         rows["target_date"] = rows["survey_date"]
-    try:
-        dates = {
-            name: pd.to_datetime(rows[name], format="ISO8601")
-            for name in rows.filter(["origin_date", "target_date"])
-        }
-    except ValueError:
-        raise PavecastError(
-            "origin_date, target_date and survey_date must be dates, as in 2020-12-31."
-        ) from None
+    dates = {name: _dates(rows[name]) for name in rows.filter(["origin_date", "target_date"])}
     return rows.assign(**dates).astype(
         dict.fromkeys(rows[list(features)].select_dtypes(exclude=["number", "bool"]), "str")
     )
+
+
+def _dates(column: pd.Series) -> pd.Series:
+    """A year alone is 1 July, and a moment in a time zone is its own calendar day there."""
+    if column.dtype.kind == "M" or pd.api.types.infer_dtype(column) == "date":
+        # Moments of several zones among the dates are left to be read one by one.
+        with suppress(ValueError):
+            dates = pd.to_datetime(column)
+            return dates.dt.tz_localize(None).dt.normalize() if dates.dt.tz else dates
+    texts = column.astype("str").str.strip()
+    try:
+        days = {text: day(text) for text in texts.dropna().unique() if text}
+    except PavecastError as error:
+        raise PavecastError(f"origin_date, target_date and survey_date must be dates. {error}") from None
+    return pd.to_datetime(texts.map(days))
 
 
 def gaps(features: pd.DataFrame) -> list[str]:
