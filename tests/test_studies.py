@@ -126,6 +126,10 @@ def check_roughness_tables_in_us_units(metric, pairs):
     found = inputs.loc["temperature_f", ["maximum", "mean", "std", "paper_mean", "paper_std", "unit"]]
     assert found.tolist() == pytest.approx([*fahrenheit.agg(["max", "mean", "std"]), 57.56, 11.016, "degF"])
     assert inputs["paper_mean"]["iri"] == pytest.approx(1.26 * 63.36)
+    printed = pavecast.sql("from results.published_roughness_input", units="us").set_index("feature")
+    assert printed.loc["temperature_f", ["mean", "unit"]].tolist() == pytest.approx([57.56, "degF"])
+    printed = pavecast.sql("from results.published_roughness_score where model = 'linear'", units="us")
+    assert printed["mae"].item() == pytest.approx(0.141 * 63.36)
 
     scores = in_us("performance", ["model", "metric"]).loc["linear"]
     assert scores["paper"][["r2", "mae", "mse"]].tolist() == pytest.approx(

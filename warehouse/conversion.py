@@ -38,8 +38,12 @@ _BY_ROW: dict[tuple[str, str], tuple[str, str | None]] = {
         for column in ("sites", "sites_lower", "sites_upper", "random_rows", "paper")
     },
     **{
-        ("results.roughness_input", side + column): ("feature", "1" if column == "std" else None)
-        for side in ("", "paper_")
+        (f"results.{view}", side + column): ("feature", "1" if column == "std" else None)
+        for view, side in (
+            ("roughness_input", ""),
+            ("roughness_input", "paper_"),
+            ("published_roughness_input", ""),
+        )
         for column in ("minimum", "maximum", "mean", "std")
     },
 }

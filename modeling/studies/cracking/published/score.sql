@@ -1,4 +1,5 @@
--- One row per target, slice, learner and search: Table 8 of the cracking study's paper, in its own units.
+-- One row per target, slice, learner and search: Table 8 of the cracking study's paper, as printed. Errors are
+-- never converted: those of cracking are in ft per 100 ft2. results.cracking_performance has them in either units.
 --
 --   target: What was predicted
 --   slice: test or train

@@ -2,11 +2,13 @@
 --
 --   place: Its place in that table
 --   feature: The input, or iri
---   unit: Its metric unit
+--   unit: Its unit
 --   minimum: Least value, in that unit
 --   maximum: Greatest value
 --   mean: Mean
 --   std: Standard deviation
+--   target: Measure predicted
+select *, 'iri' as target
 from (
     values
     (1, 'initial_iri', 'm/km', 0.54, 3.57, 1.13, 0.47),

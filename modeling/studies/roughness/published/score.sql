@@ -1,9 +1,9 @@
--- One row per model: Table 3 of the roughness study's paper. Errors are in m/km.
+-- One row per model: Table 3 of the roughness study's paper.
 --
 --   model: The learner
 --   r2: R², as a squared correlation
---   mae: Mean absolute error
---   mse: Mean squared error
+--   mae [m/km]: Mean absolute error
+--   mse [(m/km)2]: Mean squared error
 --   aic: Akaike's information criterion
 --   explained_variance: Explained variance
 --   wape: Total error over total IRI, which the paper calls MAPE
