@@ -69,7 +69,10 @@ def _segments(found: Target) -> Iterator[Table]:
             header = style.with_unit(words, found.source.unit(column))
             table[header] = values.round(style.decimals(values.median()))
     if len(table):
-        yield Table("The ten segments", "Chosen to differ in traffic, structure, roughness and age.", table)
+        caption = (
+            "Chosen to differ in traffic, structure, roughness and age. Version 0.1.0 drew them at random."
+        )
+        yield Table("The ten segments", caption, table)
 
 
 def _squared_errors(found: Target) -> Iterator[Table]:
