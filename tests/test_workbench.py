@@ -1,6 +1,7 @@
 """Experiments from start to finish, and the runs that they leave."""
 
 import json
+import warnings
 from datetime import date
 
 import numpy as np
@@ -8,6 +9,8 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.tree import DecisionTreeRegressor
 
 import pavecast
 from modeling.evaluation.models import Stored
@@ -208,3 +211,18 @@ def test_a_date_that_could_be_two_days_is_refused():
     rows = pd.DataFrame({"site_id": "a", "x": 1, "y": 1, "survey_date": ["10/05/1993"] * 20})
     with pytest.raises(PavecastError, match=r"must be dates.*10/05/1993"):
         usable(rows, "y", ["x"])
+
+
+class LosesTheFilters(DecisionTreeRegressor):
+    def fit(self, X, y):
+        warnings.resetwarnings()
+        warnings.warn("stopped short", ConvergenceWarning, stacklevel=1)
+        warnings.warn("worth reading", UserWarning, stacklevel=1)
+        return super().fit(X, y)
+
+
+def test_fits_stay_quiet_when_threads_lose_the_warning_filters(db):
+    rows = pd.DataFrame({"site_id": np.arange(40) // 4, "x": np.arange(40), "y": np.arange(40)})
+    with warnings.catch_warnings(record=True) as shown:
+        pavecast.experiment(rows, "y", ["x"], learners=[LosesTheFilters()], folds=2)
+    assert {str(warning.message) for warning in shown} == {"worth reading"}

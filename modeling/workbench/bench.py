@@ -2,7 +2,8 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -179,8 +180,7 @@ class Bench(Runner):
         self.recorder.add("finding", pd.DataFrame({"note": notes}), topic="note")
 
     def each(self, function: Callable[[Any], Any], tasks: Sequence[Any], what: str) -> list[Any]:
-        # A network that stops short is judged by its score, like any other setting.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with _quiet_fits():
             # A lone job is driven from here, which leaves the cores to its trials.
             if len(tasks) == 1:
                 return [function(tasks[0])]
@@ -205,3 +205,21 @@ class Bench(Runner):
         found = self.each(look, [self.rows.iloc[part] for part in parts.values()], "screening")
         self.add("finding", found[-1].findings())
         return {key: screened.dropped for key, screened in zip(parts, found, strict=True)}
+
+
+@contextmanager
+def _quiet_fits() -> Iterator[None]:
+    """A network that stops short is judged by its score, like any other setting, so its warning is dropped.
+
+    A filter alone does not last. Forests empty the process's filters for a moment, and two threads that do so at
+    once leave them empty. scikit-learn then also warns about `delayed`, once for every tree.
+    """
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        show = warnings.showwarning
+
+        def show_others(message: Warning | str, category: type[Warning], *where: Any, **named: Any) -> None:
+            if category is not ConvergenceWarning and "sklearn.utils.parallel.delayed" not in str(message):
+                show(message, category, *where, **named)
+
+        warnings.showwarning = show_others
+        yield
