@@ -1,18 +1,23 @@
 """Experiments from start to finish, and the runs that they leave."""
 
 import json
+import warnings
+from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.tree import DecisionTreeRegressor
 
 import pavecast
 from modeling.evaluation.models import Stored
 from modeling.store import record
 from modeling.workbench.bench import Bench
 from modeling.workbench.candidates import Candidate
+from modeling.workbench.dataset import usable
 from modeling.workbench.learners import LEARNERS
 from pavecast import PavecastError
 from pavecast.cli import pavecast as command
@@ -175,3 +180,49 @@ def test_a_bad_request_is_explained_and_leaves_no_run(roads, tmp_path, options, 
         pavecast.experiment(**{"rows": "my roads", "target": "wear", "features": ["age"]} | options)
     assert pavecast.runs().empty
     assert not list(tmp_path.glob("*.pending"))
+
+
+EVENING = pd.Timestamp("2020-07-01 23:30", tz="America/Chicago")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        [2020, 2020],
+        [2020.0, None],
+        ["2020", "2020-07-01"],
+        ["2020-07-01T23:30-05:00", "2020-07-01T00:30+09:00"],
+        [EVENING, None],
+        [EVENING, pd.Timestamp("2020-07-01 00:30", tz="Asia/Tokyo")],
+        [date(2020, 7, 1), None],
+        [date(2020, 7, 1), EVENING],
+    ],
+)
+def test_a_bare_year_is_1_july_and_a_zoned_moment_is_its_own_day(given):
+    rows = pd.DataFrame(
+        {"site_id": "a", "x": 1, "y": 1, "survey_date": given * 10, "origin_date": given * 10}
+    )
+    expected = ["NaT" if one is None else "2020-07-01 00:00:00" for one in given] * 10
+    for name in ("origin_date", "target_date"):
+        assert list(map(str, usable(rows, "y", ["x"])[name])) == expected
+
+
+def test_a_date_that_could_be_two_days_is_refused():
+    rows = pd.DataFrame({"site_id": "a", "x": 1, "y": 1, "survey_date": ["10/05/1993"] * 20})
+    with pytest.raises(PavecastError, match=r"must be dates.*10/05/1993"):
+        usable(rows, "y", ["x"])
+
+
+class LosesTheFilters(DecisionTreeRegressor):
+    def fit(self, X, y):
+        warnings.resetwarnings()
+        warnings.warn("stopped short", ConvergenceWarning, stacklevel=1)
+        warnings.warn("worth reading", UserWarning, stacklevel=1)
+        return super().fit(X, y)
+
+
+def test_fits_stay_quiet_when_threads_lose_the_warning_filters(db):
+    rows = pd.DataFrame({"site_id": np.arange(40) // 4, "x": np.arange(40), "y": np.arange(40)})
+    with warnings.catch_warnings(record=True) as shown:
+        pavecast.experiment(rows, "y", ["x"], learners=[LosesTheFilters()], folds=2)
+    assert {str(warning.message) for warning in shown} == {"worth reading"}
