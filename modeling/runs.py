@@ -10,9 +10,11 @@ import pandas as pd
 
 from modeling.evaluation.scores import score_change
 from warehouse.attach import Connection
+from warehouse.conversion import in_units
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
 from warehouse.quoting import identifier
+from warehouse.units import System
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def runs(db: Db = None) -> pd.DataFrame:
         ).df()
 
 
-def show_run(run_id: str, db: Db = None) -> Outcome:
+def show_run(run_id: str, db: Db = None, *, units: System = "metric") -> Outcome:
     """A run's scores, the tables of its study, and its settings."""
     with connect(db) as con:
         run_id = find_run(con, run_id)
@@ -59,9 +61,9 @@ def show_run(run_id: str, db: Db = None) -> Outcome:
         *(view for (view,) in papers),
         "results.note",
     ]
-    found = outcome(db, run_id, views)
+    found = outcome(db, run_id, views, units)
     if "results.score" not in found.tables:
-        found = outcome(db, run_id, {"results.metric": "slice = 'all'"} | dict.fromkeys(views, "true"))
+        found = outcome(db, run_id, {"results.metric": "slice = 'all'"} | dict.fromkeys(views, "true"), units)
     return replace(found, tables=found.tables | {"settings": settings})
 
 
@@ -136,15 +138,18 @@ def remove_runs(run_ids: str | Sequence[str], db: Db = None) -> None:
     store.remove(db, ids)
 
 
-def outcome(db: Db, run_id: str, views: Sequence[str] | Mapping[str, str]) -> Outcome:
+def outcome(
+    db: Db, run_id: str, views: Sequence[str] | Mapping[str, str], units: System = "metric"
+) -> Outcome:
     """The run's rows in each of the views that has any. A mapping gives each view a further condition."""
     conditions = views if isinstance(views, Mapping) else dict.fromkeys(views, "true")
     with connect(db) as con:
         query = "select * exclude (run_id) from {} where run_id = $1 and ({})"
-        tables = {
-            view: con.execute(query.format(identifier(*view.split(".")), condition), [run_id]).df()
-            for view, condition in conditions.items()
-        }
+        with in_units(con, " ".join([*conditions, *conditions.values()]), units):
+            tables = {
+                view: con.execute(query.format(identifier(*view.split(".")), condition), [run_id]).df()
+                for view, condition in conditions.items()
+            }
         return Outcome(
             run_id, {view: rows for view, rows in tables.items() if len(rows)}, _simulated(con, [run_id])
         )

@@ -225,10 +225,12 @@ def _shap_summary(found: Target, model: str, features: list[str]) -> Iterator[Ch
 
 
 def screening(found: Target) -> Iterator[Chart]:
-    rows = found.frame(
-        "select topic, item, detail, value from results.finding",
+    # These have no unit, so they are read unconverted.
+    rows = found.source.con.execute(
+        "select topic, item, detail, value from results.finding where run_id = ? and target = ? "
         "and topic in ('mutual information', 'correlation') order by value desc, item",
-    )
+        [found.run_id, found.target],
+    ).df()
     information = rows[rows["topic"] == "mutual information"]
     if len(information):
         top = information.head(MAX_FEATURES)

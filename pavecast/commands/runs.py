@@ -8,6 +8,7 @@ import click
 
 import pavecast
 from pavecast.commands import options
+from warehouse.units import System
 
 log = logging.getLogger("pavecast")
 
@@ -46,9 +47,10 @@ def list_runs(format: str, db: str | None) -> None:
 
 @runs.command()
 @click.argument("run")
+@options.units
 @options.output_format
 @options.db
-def show(run: str, format: str, db: str | None) -> None:
+def show(run: str, units: System, format: str, db: str | None) -> None:
     """Show a run's scores, tables and settings. RUN is an id, or a name for its newest run.
 
     \b
@@ -57,7 +59,7 @@ def show(run: str, format: str, db: str | None) -> None:
     """
     from pavecast.terminal import show_tables
 
-    show_tables(pavecast.show_run(run, db), format)
+    show_tables(pavecast.show_run(run, db, units=units), format)
 
 
 @runs.command()
@@ -108,12 +110,14 @@ def remove(run_id: tuple[str, ...], db: str | None) -> None:
 @click.option("--by", type=click.Choice(["family", "age", "both"]), help="Print this whole table instead.")
 @click.option("--model", help="The model.  [default: the best]")
 @click.option("--target", help="The target.  [default: the first]")
+@click.option("--age-zero", is_flag=True, help="Keep readings of surfaces under half a year old.")
+@options.units
 @options.output_format
 @options.db
 def audit(run: str, by: str | None, format: str, **choice: Any) -> None:
     """Show a run's error against the size of each family of roads, and against age.
 
-    RUN is an id, or a name for the newest run of that name. Errors are in metric units.
+    RUN is an id, or a name for the newest run of that name.
 
     \b
     Example:

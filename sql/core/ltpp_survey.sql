@@ -1,7 +1,7 @@
 -- One row per LTPP section, day and measure, with the day's runs averaged.
 -- Cracking on asphalt is that of core.ltpp_cracking, and on concrete FHWA's own figure. Where a delivery lacks a
--- wheel path, the nearest reading that it has stands in, and basis says which. Of a day's runs, only those with the best
--- basis count. In a section that has IRI from both wheel paths, a run without is a failed sensor and does not count.
+-- wheel path, the nearest reading that it has stands in, and basis says which. Of a day's runs, only those with the
+-- best basis count. In a section that has IRI from both wheel paths, a run without is a failed sensor, and is ignored.
 --
 --   survey_date: Date of the survey
 --   measure: A measure in core.measure

@@ -9,11 +9,10 @@ from optuna.distributions import CategoricalDistribution as Choice
 from optuna.distributions import FloatDistribution as Real
 from optuna.distributions import IntDistribution as Whole
 
-from modeling.runs import Outcome
+from modeling.runs import Outcome, outcome
 from modeling.store import record
 from modeling.studies.sampling import sample_sections
 from modeling.studies.selection import FLEXIBLE, select
-from modeling.studies.tables import headlines
 from modeling.workbench.bench import Bench
 from modeling.workbench.candidates import Candidate, describe
 from modeling.workbench.dataset import fetch_from
@@ -119,7 +118,7 @@ def run(
         )
         recorder.add("finding", pd.DataFrame({"note": [*NOTES, *left_out]}), topic="note")
 
-    found = headlines(db, recorder.run_id, HEADLINES, units)
+    found = outcome(db, recorder.run_id, HEADLINES, units)
     scores = found.tables["results.cracking_performance"]
     found.tables["results.cracking_performance"] = scores.drop(
         columns=scores.filter(regex="mse_|slice").columns

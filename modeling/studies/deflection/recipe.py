@@ -10,12 +10,11 @@ import pandas as pd
 from optuna.distributions import CategoricalDistribution as Choice
 
 from modeling.evaluation.folds import splits
-from modeling.runs import Outcome
+from modeling.runs import Outcome, outcome
 from modeling.store import record
 from modeling.studies.deflection.segments import SEGMENT, diverse_segments
 from modeling.studies.sampling import sample
 from modeling.studies.selection import FLEXIBLE, select
-from modeling.studies.tables import headlines
 from modeling.workbench.bench import Bench
 from modeling.workbench.candidates import Candidate, Job
 from modeling.workbench.dataset import MIN_ROWS
@@ -161,7 +160,7 @@ def run(
                 note = "With no yearly basins, only IRI history was used, and scenario 1 stands for 1 to 3."
                 bench.note(note)
     views = ["deflection_iri", "deflection_d0", "deflection_scaling", "note"]
-    return headlines(db, recorder.run_id, {f"results.{view}": "true" for view in views}, units)
+    return outcome(db, recorder.run_id, {f"results.{view}": "true" for view in views}, units)
 
 
 def _candidates(con: Connection, most: int, seed: int) -> Snapshot:

@@ -13,11 +13,10 @@ from modeling.curves.design import FAMILY, ORDERED
 from modeling.curves.families import family_of, set_limits
 from modeling.curves.remedies import BOOSTED, PLAIN, POOLED
 from modeling.curves.scurve import COLUMNS, UNKNOWN
-from modeling.runs import Outcome
+from modeling.runs import Outcome, outcome
 from modeling.store import record
 from modeling.studies.sampling import sample
 from modeling.studies.selection import FLEXIBLE, select
-from modeling.studies.tables import headlines
 from modeling.workbench.bench import Bench
 from modeling.workbench.learners import LEARNERS
 from warehouse.attach import Connection, first_row
@@ -92,7 +91,7 @@ def run(
         verdicts = _verdicts(scores, best, models[PLAIN].estimator, bench.rows)
         young = len(bench.rows) - len(plain)
         bench.note(*verdicts, *left_out, *([AGE_ZERO.format(young)] if young else []))
-    found = headlines(db, recorder.run_id, HEADLINES, units)
+    found = outcome(db, recorder.run_id, HEADLINES, units)
     families = in_shown_units(audited["family"], shown)
     audit = {f"families: {title}": table for title, table in summaries(families).items()}
     return replace(found, tables=found.tables | audit)

@@ -5,12 +5,11 @@ from functools import partial
 
 import pandas as pd
 
-from modeling.runs import Outcome
+from modeling.runs import Outcome, outcome
 from modeling.store import record
 from modeling.studies.roughness.learners import TEN, learners
 from modeling.studies.sampling import sample_sections
 from modeling.studies.selection import FLEXIBLE, Rule, select
-from modeling.studies.tables import headlines
 from modeling.workbench.bench import Bench, Fold
 from modeling.workbench.candidates import Candidate, describe
 from modeling.workbench.dataset import fetch_from
@@ -111,7 +110,7 @@ def run(
             _intervals(bench, [fold for fold in bench.folds if fold.validation == validation], levels)
         bench.note(*notes, *left_out)
 
-    return headlines(db, recorder.run_id, HEADLINES, units)
+    return outcome(db, recorder.run_id, HEADLINES, units)
 
 
 def pairs(db: Db = None, all_pairs: bool = False, seed: int = 0, allow_gaps: bool = False) -> pd.DataFrame:
