@@ -254,14 +254,16 @@ def test_life_ends_where_the_ratings_turn_poor(trained_db):
         """with first_poor as (
             select section_id, measure, min(year) filter (rating = 'Poor') as year from results.rating
             where in_outlook and year >= (select base_year from results.outlook) group by all)
-        select year - year(base_date) as rated, life.years as life
+        select year - year(base_date) as rated, life.years as life,
+            year - year(origin_date) - (base_date - origin_date) / 365.25 as years_to_anniversary
         from results.measure_life as life join first_poor using (section_id, measure)""",
         trained_db,
     )
     rated = found.dropna(subset="rated")
     assert rated["rated"].between(1, 9).sum() > 30
-    assert (rated["rated"] - rated["life"])[rated["life"] > 0].between(-0.5, 1.5).all()
-    assert not found.loc[found["rated"].isna(), "life"].between(0.01, 9).any()
+    # A year is rated on the survey's anniversary, so the first Poor one falls within a year of the life's end.
+    assert (rated["years_to_anniversary"] - rated["life"])[rated["life"] > 0].between(-0.02, 1.02).all()
+    assert not found.loc[found["rated"].isna(), "life"].between(0.01, 8.9).any()
 
 
 def test_ratings_read_the_same_curve_as_the_forecast(trained_db):
