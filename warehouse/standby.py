@@ -17,12 +17,17 @@ _FAILURE = (
 
 def stand_in(con: Connection, view: str) -> str:
     """A query with the columns of the stored view."""
-    shape, failure = con.sql(f"from {view}"), f"error({literal(_FAILURE)})"
-    columns = (
-        f"{failure}::{kind} as {identifier(name)}"
+    failure = f"error({literal(_FAILURE)})"
+    return f"select {columns_like(con, f'from {view}', failure)} from ({_ROWS}) where {failure}"
+
+
+def columns_like(con: Connection, query: str, value: str) -> str:
+    """A select list with the names and types of the query's columns, each holding `value`."""
+    shape = con.sql(query)
+    return ", ".join(
+        f"{value}::{kind} as {identifier(name)}"
         for name, kind in zip(shape.columns, shape.types, strict=True)
     )
-    return f"select {', '.join(columns)} from ({_ROWS}) where {failure}"
 
 
 def has_milepoints(con: Connection) -> bool:

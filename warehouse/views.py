@@ -71,12 +71,10 @@ def _replace(con: Connection, name: str, query: str) -> None:
 
 
 def _create_empty(con: Connection, view: Definition) -> None:
-    shape = con.sql(definitions.REFERENCE.sub(_under_any_file_name, view.query))
-    columns = (
-        f"null::{kind} as {identifier(name)}" for name, kind in zip(shape.columns, shape.types, strict=True)
-    )
+    query = definitions.REFERENCE.sub(_under_any_file_name, view.query)
+    columns = standby.columns_like(con, query, "null")
     try:
-        con.execute(f"create view {view.name} as select {', '.join(columns)} limit 0")
+        con.execute(f"create view {view.name} as select {columns} limit 0")
     except duckdb.CatalogException as error:
         if "already exists" not in str(error):
             raise
