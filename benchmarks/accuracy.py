@@ -20,6 +20,7 @@ from modeling.evaluation.folds import splits
 from modeling.evaluation.quantiles import quantile
 from modeling.evaluation.scores import score_interval
 from modeling.forecasting.fitting import fit
+from modeling.forecasting.marts import later_states
 from modeling.forecasting.measures import find_measure
 from modeling.parallel import each
 
@@ -74,6 +75,7 @@ def ours(pairs, measure, split):
 def compare(db, name):
     with pavecast.connect(db) as con:
         measure, pairs = find_measure(con, name), con.execute(PAIRS, [name]).df()
+        pairs = pairs.merge(con.execute(later_states(name)).df(), on=["section_id", "target_date"])
     folds = splits(pairs)
     tested = pairs.iloc[np.concatenate([fold.test for fold in folds])]
     actual = tested["target_value"].to_numpy()

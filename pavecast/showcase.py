@@ -35,7 +35,7 @@ def demo(
     scores = []
     for measure in MEASURES:
         scores.append(pavecast.train(measure, path, seed=seed).assign(measure=measure, data="simulated"))
-    # Faulting needs ten sites of jointed concrete, which a small network lacks.
+    # A small network may have no jointed concrete.
     with suppress(PavecastError):
         scores.append(
             pavecast.train("faulting", path, seed=seed).assign(measure="faulting", data="simulated")

@@ -1,7 +1,7 @@
 """What the runner asks of a model, and reading stored models back."""
 
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -30,13 +30,13 @@ class Stored(NamedTuple):
     borrowed: bool | None = None
     run_id: str | None = None
 
-    def open(self, format: str, reader: Callable[[bytes], Opened]) -> Opened:
-        """The model, as made by the `reader` of its `format`. No reader runs code from the content."""
+    def open(self, readers: Mapping[str, Callable[[bytes], Opened]]) -> Opened:
+        """The model, as made by the reader of its format. No reader runs code from the content."""
         title = f"The model {self.model} of run {self.run_id}"
-        if self.format != format:
+        if self.format not in readers:
             raise PavecastError(f"{title} is in the unknown format {self.format}. Upgrade pavecast.")
         try:
-            return reader(self.content)
+            return readers[self.format](self.content)
         except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
             raise PavecastError(f"{title} is damaged ({error}). Run it again.") from None
 

@@ -85,7 +85,7 @@ class Runner:
             if len(shown := np.concatenate([fold.shown for fold, _ in parts])):
                 recalled = np.concatenate([values[len(fold.test) :] for fold, values in parts])
                 self._add_metrics(scorer(self.rows.iloc[shown], recalled), scope, "train")
-        return pd.concat(stored, ignore_index=True)
+        return pd.concat(stored or [pd.DataFrame()], ignore_index=True)
 
     def add(self, table: str, rows: pd.DataFrame, **constants: Any) -> None:
         self.recorder.add(table, rows, target=self.label, **constants)

@@ -6,6 +6,7 @@ import pandas as pd
 from modeling.evaluation.quantiles import LEVELS, bounds, quantile
 from modeling.evaluation.scores import score, score_interval
 from modeling.forecasting.measures import Measure
+from modeling.forecasting.states import is_next_survey
 
 SCORES = ["mae", "rmse", "r2", "bias"]
 
@@ -31,6 +32,7 @@ def _slices(pairs: pd.DataFrame, measure: Measure) -> dict[str, np.ndarray]:
             pairs["horizon_years"], [0, 1, 3, 5, 7, 10], labels=["0-1", "1-3", "3-5", "5-7", "7-10"]
         ),
         "surface": pairs["surface"],
+        "survey": pd.Series("next", pairs.index).where(is_next_survey(pairs)),
         "readings": pd.cut(pairs["readings"], [0, 1, np.inf], labels=["1", "2+"]),
         "surface_age": pd.cut(pairs["surface_age_years"], [-1, 5, 15, np.inf], labels=["0-5", "5-15", "15+"]),
     }

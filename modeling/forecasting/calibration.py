@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from modeling.forecasting.forecaster import GRID, Forecaster
+from modeling.forecasting.trees import GRID, TreeForecaster
 
 MIN_SITES = 10
 MIN_PAIRS = 100
 # A band of condition or horizon is calibrated by itself only with this many sites.
 CELL_SITES = 30
+# Up to this horizon, real pairs are many and repairs have hardly sifted them, so they alone calibrate.
+REAL_PAIRS_YEARS = 3
 KNOTS = (0.25, 1, 2, 3, 5, 7, 10)
 
 
@@ -16,13 +18,19 @@ def can_calibrate(pairs: pd.DataFrame) -> bool:
     return len(pairs) >= MIN_PAIRS and pairs["site_id"].nunique() >= MIN_SITES
 
 
+def horizon_of(pairs: pd.DataFrame) -> float:
+    """The calibrated horizon: the longest that MIN_SITES sites have."""
+    return float(max(round(pairs.groupby("site_id")["horizon_years"].max().nlargest(MIN_SITES).min()), 1))
+
+
 def knots_of(pairs: pd.DataFrame) -> list[float]:
-    """Knots from the shortest horizon that MIN_SITES sites have to the longest, which is the calibrated one."""
-    by_site = pairs.groupby("site_id")["horizon_years"]
-    shortest = by_site.min().nsmallest(MIN_SITES).max()
-    horizon = max(round(by_site.max().nlargest(MIN_SITES).min()), 1)
-    first = max([knot for knot in KNOTS if knot <= shortest + 0.25 and knot < horizon], default=KNOTS[0])
-    return [*(float(knot) for knot in KNOTS if first <= knot < horizon), float(horizon)]
+    """KNOTS, each moved to the nearest horizon that is common. Between those the trees have learned nothing."""
+    quarters = (pairs["horizon_years"] * 4).round() / 4
+    sites = pairs["site_id"].groupby(quarters).nunique()
+    # Longest first, so that it wins a tie.
+    common = sites.index[(sites >= MIN_SITES) | sites.index.isin(sites.nlargest(2).index)].to_numpy()[::-1]
+    nearest = {float(common[np.abs(common - knot).argmin()]) for knot in KNOTS}
+    return sorted(nearest if len(nearest) > 1 else map(float, common))
 
 
 def error_quantiles(
@@ -31,10 +39,13 @@ def error_quantiles(
     """[band, knot, GRID]: conformal quantiles of the scores of that band, from the knot before to the one after."""
     years = pairs["horizon_years"].to_numpy()
     site, section = (pd.factorize(pairs[name])[0] for name in ("site_id", "section_id"))
+    horizon = years[~pairs["drawn"]].max()
     limits = [0, *knots, np.inf]
 
     def cell(inside: np.ndarray, place: int) -> list[float]:
         near = (years >= limits[place]) & (years <= limits[place + 2])
+        if knots[place] <= REAL_PAIRS_YEARS and knots[place] <= horizon:
+            near &= ~pairs["drawn"].to_numpy()
         choices = (rows for rows in (inside & near, near) if len(np.unique(site[rows])) >= CELL_SITES)
         rows = next(choices, np.ones_like(near))
         # Pairs of one section are not independent draws, so sections set the finite-sample margin.
@@ -52,7 +63,7 @@ def widening(full: np.ndarray, bare: np.ndarray, lacks: np.ndarray) -> list[floa
     return np.maximum(without / np.maximum(with_it, 1e-9), 1).tolist()
 
 
-def sparse_spreads(forecaster: Forecaster, origins: pd.DataFrame) -> list[list[list[float]]]:
+def sparse_spreads(forecaster: TreeForecaster, origins: pd.DataFrame) -> list[list[list[float]]]:
     """The spreads that only a tenth of the sections in each band of condition exceed.
 
     Trees take a section with no history and no records for a new road, the easiest kind. It may be any kind.

@@ -14,8 +14,10 @@ from modeling.evaluation.models import Stored
 from modeling.evaluation.quantiles import PROBABILITIES, bounds, place_of
 from modeling.forecasting.forecaster import MAX_YEARS, Curves
 from modeling.forecasting.marts import Batches
+from modeling.forecasting.priors import Prior
 from modeling.forecasting.starts import Forecast, Forecasters, forecast_starts, forecasters_of, obstacles
 from modeling.forecasting.subjects import Answer, Question
+from modeling.forecasting.trees import TreeForecaster
 from modeling.planning import freshness
 from warehouse.database import Db, connect
 from warehouse.query import sql
@@ -98,8 +100,12 @@ def _on_dates(forecast: Forecast, question: Question) -> Answer:
     rows = starts.iloc[dates["start"]].reset_index(drop=True).assign(target_date=dates["date"].to_numpy())
     years = ((rows["target_date"] - rows["origin_date"]).dt.days / 365.25).to_numpy()
     rows[["lower", "value", "upper"]] = forecast.curves.at(dates["start"].to_numpy(), years)
-    # Leap days can make an anniversary a day later than the horizon.
-    rows["extrapolated"] = years > forecast.horizon_years + 0.01
+    # Leap days can make an anniversary a day later than the horizon. results.curve_year has the same rule.
+    shortest = forecast.curves.knots[1]
+    rows["extrapolated"] = (years > forecast.horizon_years + 0.01) | (
+        (shortest > 1.25) & (years < shortest - 0.5)
+    )
+    rows["model"] = TreeForecaster.MODEL if forecast.horizon_years else Prior.MODEL
     return Answer(rows, starts[["section_id"]].assign(reason=reason).dropna())
 
 

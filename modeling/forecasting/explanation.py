@@ -7,12 +7,11 @@ import pandas as pd
 
 from modeling import store
 from modeling.forecasting.dated import from_models
-from modeling.forecasting.forecaster import Forecaster
 from modeling.forecasting.forecasts import rows_of
 from modeling.forecasting.measures import find_measure
 from modeling.forecasting.starts import Forecasters, forecasters_of
 from modeling.forecasting.subjects import trained_models
-from modeling.forecasting.surfaces import MODEL
+from modeling.forecasting.trees import TreeForecaster
 from modeling.parallel import each
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
@@ -48,6 +47,8 @@ def explain(
     if not forecasts:
         raise PavecastError(f"Section {section_id} has no forecast of {target}: {skipped['reason'].iloc[0]}.")
     [(start, _, horizon)] = forecasts
+    if not horizon:
+        raise PavecastError(f"Section {section_id} is forecast from a prior, by its latest reading alone.")
     if not 0 < years <= horizon:
         raise PavecastError(f"--years must be above 0 and within the calibrated {horizon:g} years.")
     facts = {"parent_run_id": parent, "record_hash": record_hash, "model_hash": None if run else model_hash}
@@ -61,23 +62,37 @@ def explain(
 def add_drivers(
     recorder: store.Recorder, forecasters: Forecasters, starts: pd.DataFrame, years: float
 ) -> None:
-    """Store the contributions behind each start's forecast, `years` ahead or as far as it is calibrated."""
+    """Store the contributions behind each start's forecast, `years` ahead or as far as it is calibrated.
+
+    A prior has none.
+    """
     found = []
     for surface, own in starts.groupby("surface"):
         forecaster = forecasters[str(surface)]
+        if not isinstance(forecaster, TreeForecaster):
+            continue
         tasks = [own.iloc[first : first + TASK_SECTIONS] for first in range(0, len(own), TASK_SECTIONS)]
         found += each(partial(_contributions, forecaster, min(years, forecaster.horizon)), tasks)
+    if not found:
+        return
     rows = pd.concat(found)
     rows["row_id"] = pd.factorize(rows["section_id"])[0]
-    scope = {"target": forecaster.measure.name, "model": MODEL, "validation": "forecast", "method": "shap"}
+    scope = {
+        "target": forecaster.measure.name,
+        "model": TreeForecaster.MODEL,
+        "validation": "forecast",
+        "method": "shap",
+    }
     recorder.add("importance", rows, **scope)
 
 
-def _contributions(forecaster: Forecaster, years: float, origins: pd.DataFrame) -> pd.DataFrame:
+def _contributions(forecaster: TreeForecaster, years: float, origins: pd.DataFrame) -> pd.DataFrame:
     """Each section's SHOWN largest contributions, the horizon's, and `other` for the rest."""
     measure, count = forecaster.measure, len(origins)
     inputs = forecaster.inputs(origins, years)
-    shap = forecaster.step * np.asarray(forecaster.centre.predict(inputs, pred_contrib=True, num_threads=1))
+    shap = forecaster.step_at(years) * np.asarray(
+        forecaster.centre.predict(inputs, pred_contrib=True, num_threads=1)
+    )
     # The trees work in wear. One factor a section turns every contribution into the measure's unit.
     start, change = measure.wear(origins["origin_value"]), shap.sum(axis=1)
     change[change == 0] = 1e-9

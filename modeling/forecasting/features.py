@@ -4,7 +4,7 @@ READING = ["origin_value", "origin_year", "origin_month", "device_code", "wheel_
 HISTORY = [
     "readings", "history_years", "last_step", "last_step_years", "change_since_first", "first_wear",
     "below_peak", "above_best", "above_recent", "trend", "above_trend", "scatter", "below_worst_ever",
-    "step_across_work",
+    "step_across_work", "above_median",
 ]  # fmt: skip
 OTHER_MEASURES = [
     "iri", "rutting", "cracking", "iri_trend", "rutting_trend", "cracking_trend", "worst_iri",
@@ -55,4 +55,11 @@ FINGERPRINTS = [
     *PLACE, *TRAFFIC, "structural_number", "asphalt_thickness_mm", "overlay_thickness_mm",
     "base_thickness_mm", "treated_base_thickness_mm", "last_overlay_mm", "age_years", "first_wear",
     "worst_iri", "worst_rutting", "worst_cracking", "concrete_thickness_mm",
+]  # fmt: skip
+
+# These tell how far a reading is off through noise.
+NOISE_INPUTS = ["last_step", "above_recent", "above_trend", "above_median"]
+# With those, these tell the state in which a road's record ends.
+STATE_INPUTS = [
+    *NOISE_INPUTS, "trend", "history_years", "skin_age_years", "rutting", "cracking", "iri_trend", "cracking_trend",
 ]  # fmt: skip

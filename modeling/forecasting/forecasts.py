@@ -69,7 +69,7 @@ def store_forecast(
 
     facts = {"parent_run_id": parent, "at_dates": at is not None, "record_hash": record_hash}
     settings = {"years": years, "to_year": to_year, "level": level}
-    scope = {"target": target, "model": models[0].model, "validation": "forecast"}
+    scope = {"target": target, "validation": "forecast"}
     reasons: Counter[str] = Counter()
     written = 0
     with store.record(
@@ -84,7 +84,7 @@ def store_forecast(
             written += len(rows)
             recorder.add("prediction", rows.drop(columns=["lower", "upper"], errors="ignore"), **scope)
             if "lower" in rows:
-                ends = rows[["row_id", "lower", "upper"]]
+                ends = rows[["model", "row_id", "lower", "upper"]]
                 recorder.add("prediction_interval", ends, method=METHOD, level=level, **scope)
             recorder.add_input(
                 rows.filter(["section_id", "origin_date", "origin_value"]).drop_duplicates("section_id")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from modeling.forecasting.features import FEATURES
+from modeling.forecasting.features import FEATURES, STATE_INPUTS
 from warehouse.attach import CATALOG, Connection
 from warehouse.database import Db, connect
 from warehouse.query import sql
@@ -27,6 +27,7 @@ SAMPLE_SITES = 50
 
 _USUAL = "mart.usual_reading"
 _INPUTS = ", ".join(f"{name}::float as {name}" for name in FEATURES if name != "origin_value")
+_LATER = ", ".join(f"{name}::float as later_{name}" for name in STATE_INPUTS)
 # The columns of mart.known_state that results.curve keeps.
 STATE = [
     "section_id", "from_year", "until_year", "survey_date", "origin_date", "origin_value", "known_year",
@@ -104,24 +105,30 @@ class Batches:
 def training_pairs(
     db: Db, measure: str, surfaces: Sequence[str], seed: int, scale: float = 1
 ) -> pd.DataFrame:
-    """Rows of mart.survey_pair. A large network is cut to whole sites, and their origins are thinned.
+    """Rows of mart.survey_pair, with the later survey's STATE_INPUTS as `later_...`.
 
-    Each surface has limits of its own, so a rare one is not sampled away. `scale` multiplies them.
+    A large network is cut to whole sites, and their origins are thinned. Each surface has limits of its own, so a
+    rare one is not sampled away. `scale` multiplies them.
     """
     sections = sampled_sections(db, measure, seed, scale * MAX_SECTIONS)
     batches, parts, found = Batches(db, [measure], sections), [], 0
     for part in batches.parts:
         with batches.open(part) as batch:
-            pairs = f"from mart.survey_pair where measure = {literal(measure)}"
-            counts = batch.frame(f"select surface, count(*) as pairs {pairs} group by surface", keep=False)
-            counts = counts.set_index("surface")["pairs"].reindex(surfaces, fill_value=0)
+            of_measure = f"measure = {literal(measure)}"
+            counting = (
+                f"select surface, count(*) as pairs from mart.survey_pair where {of_measure} group by surface"
+            )
+            counts = batch.frame(counting, keep=False).set_index("surface")["pairs"]
+            counts = counts.reindex(surfaces, fill_value=0)
             for surface, count in counts.items():
                 most = MAX_PAIRS if surface == counts.idxmax() else MAX_PAIRS_OF_RARER_SURFACE
                 share = scale * most / len(batches.parts) / max(count, 1)
                 drawn = f"""
                     select section_id, site_id, surface, surface_type, origin_date, target_date, horizon_years,
-                        target_value, origin_value, {_INPUTS}
-                    {pairs} and surface = {literal(surface)}
+                        target_value, origin_value, {_INPUTS}, later.* exclude (section_id, target_date)
+                    from mart.survey_pair
+                    inner join ({later_states(measure)}) as later using (section_id, target_date)
+                    where {of_measure} and surface = {literal(surface)}
                         and md5_number_lower(section_id || origin_date || {seed}) / 2 ^ 64 < {share}
                     order by section_id, origin_date, target_date"""
                 parts.append(batch.frame(drawn, keep=False))
@@ -130,6 +137,12 @@ def training_pairs(
     if len(drawn_pairs) < found:
         log.info("Using %d of %d pairs of surveys, from origins drawn evenly.", len(drawn_pairs), found)
     return drawn_pairs
+
+
+def later_states(measure: str) -> str:
+    """A query for each survey's STATE_INPUTS, named for a join to the pairs that end at it."""
+    columns = f"section_id, origin_date as target_date, {_LATER}"
+    return f"select {columns} from mart.origin where measure = {literal(measure)}"
 
 
 def sampled_sections(

@@ -19,7 +19,7 @@ from modeling.forecasting import marts
 from modeling.forecasting.calibration import MIN_SITES
 from modeling.forecasting.features import PLACE, TRAFFIC
 from modeling.forecasting.measures import ONSET
-from modeling.forecasting.subjects import Answer, Question, Training
+from modeling.forecasting.subjects import Answer, Curve, Question, Training
 from warehouse.attach import Connection
 from warehouse.database import Db
 from warehouse.errors import PavecastError
@@ -97,7 +97,9 @@ def target(con: Connection, name: str) -> str:
     return ONSET
 
 
-def training(db: Db, target: str, surface: str | None, seed: int) -> Training:
+def training(db: Db, target: str, surface: str | None, seed: int, curve: Curve) -> Training:
+    if curve is not None:
+        raise PavecastError(f"{ONSET} takes no curve. That is for a measure.")
     if surface == "concrete":
         raise PavecastError(f"{ONSET} is for asphalt. For concrete, run `pavecast train cracking`.")
     sections = marts.sampled_sections(db, "cracking", seed, surveys=1)
@@ -116,8 +118,7 @@ def training(db: Db, target: str, surface: str | None, seed: int) -> Training:
         folds=numbered({"sites": splits(surfaces, "sites", 5, seed)}),
         model=MODEL,
         fit=partial(_fit, seed=seed),
-        baseline=BASELINE,
-        fit_baseline=PlainCurve,
+        baselines={BASELINE: PlainCurve},
         scorer=_scores,
         headline=["rows", "sites", "log_likelihood", "concordance"],
         settings={"features": FEATURES},
@@ -128,11 +129,12 @@ def answers(db: Db, models: list[Stored], question: Question) -> Iterator[Answer
     """The probability that each section's current surface has cracked by each age."""
     if question.at is not None or question.to_year is not None:
         raise PavecastError(f"{ONSET} is forecast by the age of the surface. Use --years.")
-    model = models[0].open(FORMAT, Onset.from_bytes)
+    model = models[0].open({FORMAT: Onset.from_bytes})
     ages = range(1, (question.years or DEFAULT_YEARS) + 1)
     for sections, surfaces in _surfaces(marts.Batches(db, []), "is_current and origin_date is not null"):
         skipped = sections[~sections.isin(surfaces["section_id"])].to_frame().assign(reason=NO_SURFACE)
-        yield Answer(_chances(model, surfaces, ages) if len(surfaces) else pd.DataFrame(), skipped)
+        rows = _chances(model, surfaces, ages) if len(surfaces) else pd.DataFrame()
+        yield Answer(rows.assign(model=MODEL), skipped)
 
 
 def _surfaces(batches: marts.Batches, condition: str) -> Iterator[tuple[pd.Series, pd.DataFrame]]:

@@ -1,6 +1,6 @@
 """Giving each row of mart.start its curve, with the forecaster of its surface."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -8,12 +8,20 @@ import numpy as np
 import pandas as pd
 
 from modeling.evaluation.models import Stored
-from modeling.forecasting.forecaster import FORMAT, Curves, Forecaster
+from modeling.forecasting.forecaster import Curves, Forecaster
+from modeling.forecasting.priors import Prior
+from modeling.forecasting.trees import TreeForecaster
 from modeling.parallel import each
 
 TASK_SECTIONS = 1_000
 
 Forecasters = dict[str, Forecaster]
+
+_READERS: dict[str, Callable[[bytes], Forecaster]] = {
+    "lightgbm-forecaster-1": TreeForecaster.from_bytes,
+    TreeForecaster.FORMAT: TreeForecaster.from_bytes,
+    Prior.FORMAT: Prior.from_bytes,
+}
 
 
 class Forecast(NamedTuple):
@@ -25,7 +33,7 @@ class Forecast(NamedTuple):
 
 
 def forecasters_of(models: list[Stored]) -> Forecasters:
-    return {str(model.surface): model.open(FORMAT, Forecaster.from_bytes) for model in models}
+    return {str(model.surface): model.open(_READERS) for model in models}
 
 
 def obstacles(starts: pd.DataFrame, forecasters: Forecasters) -> pd.Series:

@@ -3,7 +3,7 @@
 Each is a module with the names of `Subject`, so the two commands treat them alike.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
@@ -16,21 +16,23 @@ from warehouse.attach import Connection
 from warehouse.database import Db
 from warehouse.errors import PavecastError
 
+# A user's own family curve: the reading at each of some ages, in years.
+Curve = Mapping[float, float] | None
+
 
 class Storable(Model, Protocol):
     def stored(self) -> list[Stored]: ...
 
 
 class Training(NamedTuple):
-    """All that the runner needs to test a subject's model beside its baseline."""
+    """All that the runner needs to test a subject's model beside its baselines."""
 
     rows: pd.DataFrame
     outcome: str | None
     folds: list[Fold]
     model: str
     fit: Callable[[pd.DataFrame], Storable]
-    baseline: str
-    fit_baseline: Callable[[pd.DataFrame], Model]
+    baselines: Mapping[str, Callable[[pd.DataFrame], Model]]
     scorer: Scorer
     # The scores that `train` returns.
     headline: list[str]
@@ -61,7 +63,7 @@ class Subject(Protocol):
     def target(self, con: Connection, name: str) -> str:
         """The name as `results` spells it. An unknown one is refused."""
 
-    def training(self, db: Db, target: str, surface: str | None, seed: int) -> Training: ...
+    def training(self, db: Db, target: str, surface: str | None, seed: int, curve: Curve) -> Training: ...
 
     def answers(self, db: Db, models: list[Stored], question: Question) -> Iterator[Answer]: ...
 

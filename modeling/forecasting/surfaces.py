@@ -1,4 +1,4 @@
-"""One forecaster for each surface of a network. A surface with too little data borrows from the rest."""
+"""One forecaster for each surface of a network. A surface with too little data borrows, or starts from a prior."""
 
 from dataclasses import dataclass, replace
 
@@ -10,10 +10,10 @@ from modeling.evaluation.models import Stored
 from modeling.evaluation.quantiles import PROBABILITIES, quantile
 from modeling.forecasting.calibration import can_calibrate
 from modeling.forecasting.fitting import fit
-from modeling.forecasting.forecaster import FORMAT, Forecaster
+from modeling.forecasting.forecaster import Forecaster
 from modeling.forecasting.measures import Measure
+from modeling.forecasting.priors import Prior
 
-MODEL = "lightgbm"
 # A borrowed interval is at least this many times as wide, and wider if the surface's own pairs call for it.
 LEAST_BORROWING = 1.5
 MOST_BORROWING = 6.0
@@ -37,7 +37,15 @@ class SurfaceModels:
 
     def stored(self) -> list[Stored]:
         return [
-            Stored(one.measure.name, MODEL, FORMAT, one.to_bytes(), surface, one.horizon, one.borrowing > 1)
+            Stored(
+                one.measure.name,
+                one.MODEL,
+                one.FORMAT,
+                one.to_bytes(),
+                surface,
+                one.horizon,
+                one.borrowing > 1,
+            )
             for surface, one in self.forecasters.items()
         ]
 
@@ -61,20 +69,30 @@ def can_learn(pairs: pd.DataFrame, teachers: tuple[str, ...]) -> bool:
     return can_calibrate(pairs.loc[pairs["surface"].isin(teachers), ["site_id"]])
 
 
-def fit_surfaces(pairs: pd.DataFrame, measure: Measure, teachers: Teachers, seed: int) -> SurfaceModels:
-    """A surface whose teachers have too few of these pairs gets no forecaster."""
+def fit_surfaces(
+    pairs: pd.DataFrame, measure: Measure, teachers: Teachers, priors: list[Prior], seed: int
+) -> SurfaceModels:
+    """A surface whose teachers have too few of these pairs gets no forecaster. `priors` serve those with none."""
     fitted = {
         group: fit(pairs[pairs["surface"].isin(group)], measure, group[0], seed)
         for group in dict.fromkeys(teachers.values())
         if can_learn(pairs, group)
     }
-    forecasters = {}
+    forecasters: dict[str, Forecaster] = {
+        prior.surface: from_prior(prior, pairs[pairs["surface"] == prior.surface]) for prior in priors
+    }
     for surface, group in teachers.items():
         if group in fitted:
             own_pairs = pairs[pairs["surface"] == surface]
             borrowing = 1.0 if group == (surface,) else _borrowing(fitted[group], own_pairs)
             forecasters[surface] = replace(fitted[group], surface=surface, borrowing=borrowing)
     return SurfaceModels(forecasters)
+
+
+def from_prior(prior: Prior, pairs: pd.DataFrame) -> Prior:
+    """The prior, adapted to the few pairs that a network has, and widened."""
+    adapted = prior.adapted_to(pairs)
+    return replace(adapted, borrowing=_borrowing(adapted, pairs))
 
 
 def _borrowing(lender: Forecaster, pairs: pd.DataFrame) -> float:

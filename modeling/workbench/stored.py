@@ -78,7 +78,7 @@ def load_model(run_id: str, model: str | None = None, target: str | None = None,
         [found] = matches
         query = "select any_value(content) from results.input where run_id = ? and target = ?"
         [(rows,)] = con.execute(query, [run_id, found.target]).fetchall()
-    return found.open(FORMAT, partial(_open, rows=rows, title=f"{found.model} of run {run_id}"))
+    return found.open({FORMAT: partial(_open, rows=rows, title=f"{found.model} of run {run_id}")})
 
 
 def predict(

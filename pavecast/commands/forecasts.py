@@ -12,6 +12,18 @@ run = click.option(
 )
 
 
+def _curve(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[float, float] | None:
+    try:
+        curve = {float(age): float(reading) for age, reading in (text.split("=") for text in given)}
+    except ValueError:
+        raise click.BadParameter("Write it as AGE=READING, with two numbers, once for each age.") from None
+    if len(curve) < len(given):
+        raise click.BadParameter("An age is given twice.")
+    return curve or None
+
+
 @click.command()
 @click.option(
     "--sections", type=click.IntRange(100), default=400, show_default=True, help="Size of the network."
@@ -42,7 +54,15 @@ def demo(**given: Any) -> None:
     type=click.Choice(["asphalt", "concrete"]),
     help="Train only this surface; the other keeps its model.  [default: every surface]",
 )
+@click.option(
+    "--curve",
+    metavar="AGE=READING",
+    multiple=True,
+    callback=_curve,
+    help="Follow your own family curve, and train nothing. Give it for two or more ages, in years.",
+)
 @click.option("--name", help="Name of the run.  [default: the measure]")
+@options.units
 @options.seed
 @options.scheduler
 @options.output_format
@@ -50,11 +70,13 @@ def demo(**given: Any) -> None:
 def train(scheduler: str | None, format: str, **given: Any) -> None:
     """Validate, fit, calibrate and store a forecaster.
 
-    MEASURE is iri, rutting, cracking, faulting, d0, one of your own, or crack-onset. Scores are in metric units.
+    MEASURE is iri, rutting, cracking, faulting, d0, one of your own, or crack-onset.
+    A network with too few surveys starts from LTPP's roads, or from --curve.
 
     \b
-    Example:
+    Examples:
       pavecast train iri
+      pavecast train pci --curve 0=100 --curve 10=80 --curve 20=40
     """
     from pavecast.terminal import show
 
@@ -63,7 +85,7 @@ def train(scheduler: str | None, format: str, **given: Any) -> None:
     show(scores, format)
     if format == "table":
         query = "select * exclude (run_id, target) from results.surface_score where run_id = '{}'"
-        by_surface = pavecast.sql(query.format(scores["run_id"][0]), given["db"])
+        by_surface = pavecast.sql(query.format(scores["run_id"][0]), given["db"], units=given["units"])
         if by_surface["surface"].nunique() > 1:
             click.echo()
             show(by_surface)

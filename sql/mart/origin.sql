@@ -119,7 +119,8 @@ select
     h.faulting_trend,
     slabs.slab_cracks,
     slabs.joint_spalling_m,
-    slabs.punchouts
+    slabs.punchouts,
+    h.above_median
 from mart.survey_history as h
 inner join core.section as s on h.section_id = s.section_id
 left join core.agency_section as snapshot on h.section_id = snapshot.section_id

@@ -58,7 +58,7 @@ resurfaced as (
         new_step as step_across_work,
         round(greatest(s.below_worst_ever - new_step, 0), 5) as below_worst_ever,
         1 as readings, 0 as history_years, 0 as change_since_first, 0 as below_peak, 0 as above_best,
-        0 as above_recent, 0 as trend, 0 as above_trend, 0 as scatter,
+        0 as above_recent, 0 as above_median, 0 as trend, 0 as above_trend, 0 as scatter,
 
         r.iri, r.rutting, r.cracking, r.faulting, 0 * r.iri as iri_trend, 0 * r.rutting as rutting_trend,
         0 * r.cracking as cracking_trend, 0 * r.faulting as faulting_trend,

@@ -13,6 +13,7 @@
 --   below_peak: Gap to the worst reading on this surface; on the measure's log or root scale
 --   above_best: Gap to the best reading on this surface; on the measure's log or root scale
 --   above_recent: Gap to the average of recent readings; on the measure's log or root scale
+--   above_median: Gap to the median of the last three readings on this surface; on the measure's log or root scale
 --   trend: Yearly trend on this surface; on the measure's log or root scale
 --   above_trend: Gap to the trend line; on the measure's log or root scale
 --   scatter: Scatter of readings about the trend; on the measure's log or root scale
@@ -52,6 +53,7 @@ own as (
         count(*) over surface as readings,
         t - min(t) over surface as history_years,
         wear - lag(wear) over surface as last_step,
+        wear - lag(wear, 2) over surface as last_two_steps,
         t - lag(t) over surface as last_step_years,
         first_value(wear) over surface as first_wear,
         max(wear) over surface - wear as below_peak,
@@ -158,5 +160,10 @@ select
     worst_rutting,
     worst_cracking,
     case when same_surface then faulting end as faulting,
-    case when same_surface then round(faulting_trend, 5) end as faulting_trend
+    case when same_surface then round(faulting_trend, 5) end as faulting_trend,
+    round(case
+        when readings = 1 then 0
+        when readings = 2 then last_step / 2
+        else greatest(least(last_step, last_two_steps), least(greatest(last_step, last_two_steps), 0))
+    end, 5) as above_median
 from joined

@@ -8,7 +8,7 @@
 --   lower [measure]: Lower end of its 90% interval; a reading itself has no interval
 --   upper [measure]: Upper end of that interval
 --   quantiles [measure]: For a forecast, its values at results.probability
---   extrapolated: True beyond the horizon up to which intervals were calibrated
+--   extrapolated: True outside the horizons at which real pairs calibrated the intervals, and so for all of a prior
 with years as (
     select *, unnest(generate_series(first_year, last_year))::integer as year
     from results.outlook_curve
@@ -59,7 +59,8 @@ select
     after_work,
     surface_type,
     monitored,
-    basis = 'forecast' and years_ahead > horizon_years + 0.01 as extrapolated,
+    basis = 'forecast'
+    and (years_ahead > horizon_years + 0.01 or knots[2] > 1.25 and years_ahead < knots[2] - 0.5) as extrapolated,
     in_outlook,
     until_year,
     good_edge,

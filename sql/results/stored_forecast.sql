@@ -5,6 +5,7 @@
 --   value [measure]: The forecast: the reading is as likely to be above as below it
 --   lower [measure]: Lower end of the interval
 --   after_work: Whether it starts from the usual reading after work done since the survey
+--   from_prior: Whether it comes from LTPP's roads or the user's curve, the network having too few surveys
 --   upper [measure]: Upper end of the interval
 select
     p.section_id,
@@ -20,7 +21,8 @@ select
     p.extrapolated,
     run.simulated,
     p.run_id,
-    coalesce(p.after_work, false) as after_work
+    coalesce(p.after_work, false) as after_work,
+    p.model = 'prior' as from_prior
 from results.prediction as p
 inner join results.prediction_interval as i on p.run_id = i.run_id and p.row_id = i.row_id
 inner join results.run as run on p.run_id = run.run_id
