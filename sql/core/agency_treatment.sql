@@ -27,8 +27,11 @@ steps as (
         s.survey_date,
         s.measure,
         m.resurfacing_step,
-        case when m.falls_with_wear then -s.value else s.value end as wear,
+        m.scale,
+        coalesce(s.surface != 'asphalt', false) as on_concrete,
+        case when m.falls_with_wear then m.maximum - s.value else s.value - m.minimum end as wear,
         lag(s.survey_date) over history as previous_date,
+        lag(s.survey_date, 2) over history as date_before_last,
         lag(wear) over history as previous_wear,
         lag(wear, 2) over history as wear_before_last,
         (s.surface = 'asphalt') != (lag(s.surface) over history = 'asphalt') as surface_changed
@@ -38,22 +41,62 @@ steps as (
     window history as (partition by s.section_id, s.measure order by s.survey_date)
 ),
 
--- Only these few steps are kept for the two uses below.
+-- Only these steps are kept for the uses below.
 telling as (
     select
         *,
         section_id in (select section_id from undated) as has_undated_work,
-        surface_changed
-        or previous_wear - wear >= resurfacing_step
-        and coalesce(wear_before_last - wear >= resurfacing_step / 2, true) as is_leap
+        previous_wear - wear >= resurfacing_step / 3 as has_improved
     from steps
-    where is_leap or has_undated_work
+    where has_improved or surface_changed or has_undated_work or measure = 'iri' and previous_date is not null
+),
+
+noise as materialized (
+    select measure, on_concrete, previous_year, survey_year, shift, noise from core.survey_noise
+),
+
+scaled as (
+    select
+        t.*,
+        coalesce(2.5 * latest.noise, t.resurfacing_step) as least_fall,
+        coalesce(latest.shift, 0) as shift,
+        coalesce(latest.shift + coalesce(earlier.shift, 0), 0) as shift_since_before_last,
+        list_transform(
+            [t.wear_before_last, t.previous_wear, t.wear],
+            lambda amount: case
+                when latest.noise is null or amount is null or t.scale = 'linear' then amount
+                when t.scale = 'log' then ln(greatest(amount, 0.01))
+                else sqrt(greatest(amount, 0))
+            end
+        ) as readings
+    from telling as t
+    left join noise as latest
+        on
+            t.measure = latest.measure
+            and t.on_concrete = latest.on_concrete
+            and year(t.previous_date) = latest.previous_year
+            and year(t.survey_date) = latest.survey_year
+    left join noise as earlier
+        on
+            t.measure = earlier.measure
+            and t.on_concrete = earlier.on_concrete
+            and year(t.date_before_last) = earlier.previous_year
+            and year(t.previous_date) = earlier.survey_year
+    where t.has_improved or t.surface_changed
 ),
 
 leaps as (
-    select section_id, survey_date, max(previous_date) as previous_date
-    from telling
-    where is_leap
+    select
+        section_id,
+        survey_date,
+        max(previous_date) as previous_date,
+        bool_or(surface_changed) as surface_changed,
+        bool_or(on_concrete) as on_concrete
+    from scaled
+    where
+        surface_changed
+        or readings[2] + shift - readings[3] >= least_fall
+        and coalesce(readings[1] + shift_since_before_last - readings[3] >= least_fall / 2, true)
     group by section_id, survey_date
 ),
 
@@ -113,16 +156,34 @@ unexplained as (
     where recorded.section_id is null
 ),
 
+classed as (
+    select
+        u.section_id,
+        u.previous_date + ((u.survey_date - u.previous_date + 1) // 2)::integer as treatment_date,
+        case
+            when u.on_concrete and u.surface_changed then 'rebuild'
+            when u.on_concrete then 'unknown'
+            when u.surface_changed or ride.has_improved is not false then 'overlay'
+            else 'skin'
+        end as work_class
+    from unexplained as u
+    left join (select section_id, survey_date, has_improved from telling where measure = 'iri') as ride
+        using (section_id, survey_date)
+),
+
 treatments as (
     select *, false as inferred from recorded
     union all by name
     select distinct
-        section_id,
-        previous_date + ((survey_date - previous_date + 1) // 2)::integer as treatment_date,
-        'Resurfacing, inferred' as work,
-        'overlay' as work_class,
+        *,
+        case work_class
+            when 'overlay' then 'Resurfacing, inferred'
+            when 'skin' then 'Surface treatment, inferred'
+            when 'rebuild' then 'New concrete, inferred'
+            else 'Work on concrete, inferred'
+        end as work,
         true as inferred
-    from unexplained
+    from classed
 )
 
 select

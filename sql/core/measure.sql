@@ -2,6 +2,7 @@
 -- jointed concrete; core.federal_limit has every surface. A measure that an agency declares without a resurfacing
 -- step gets a fifth of its range.
 --
+--   step_is_given: Whether a mapping set the resurfacing step, which then holds whatever the network's noise
 --   scale: Scale on which the measure changes most evenly: log, sqrt or linear
 --   only_on: The one surface that has the measure, if the other has not
 --   same_on_every_surface: Whether a reading means the same on asphalt and on concrete
@@ -31,6 +32,7 @@ select
     poor,
     rating_step,
     resurfacing_step::double as resurfacing_step,
+    false as step_is_given,
     scale,
     description,
     only_on,
@@ -49,6 +51,7 @@ select
     declared.good,
     declared.poor,
     coalesce(declared.resurfacing_step, (declared.maximum - declared.minimum) / 5) as resurfacing_step,
+    declared.resurfacing_step is not null as step_is_given,
     'linear' as scale,
     declared.description,
     true as same_on_every_surface,
