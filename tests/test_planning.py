@@ -282,10 +282,38 @@ def test_probabilities_of_poor_are_calibrated_on_unseen_sites(trained_db):
     assert np.average((bins["predicted"] - bins["observed"]).abs(), weights=bins["pairs"]) < 0.03
 
 
-def test_a_base_year_that_one_stray_survey_sets_is_said_to_be_a_forecast(curves, caplog):
-    curves(*((f"S{n}", "iri", 2.6, 0.2) for n in range(12)), ("stray", "iri", 1, 0.1, 0.0, "2021-06-01"))
-    assert pavecast.shares(measured=True)["poor"].tolist() == [0]
-    assert pavecast.shares(base_year=2020)["poor"][0] == 0
-    assert "mostly a forecast" not in caplog.text
-    assert pavecast.shares()["poor"][0] == pytest.approx(12 / 13)
-    assert "Only 1 of them had a survey in 2021" in caplog.text
+def test_a_stray_survey_does_not_set_the_base_year_and_is_not_lost(curves, caplog):
+    caplog.set_level("INFO", "pavecast")
+    curves(*((f"S{n}", "iri", 2.6, 0.2) for n in range(12)), ("stray", "iri", 1, 0.1, 0.0, "2021-01-01"))
+    shares = pavecast.shares(years=1)[["year", "poor", "sections"]]
+    assert shares.values.tolist() == [[2020, 0, 12], [2021, pytest.approx(12 / 13), 13]]
+    assert "1 of them from surveys after 2020" in caplog.text
+    measured = pavecast.ratings(measured=True).query("section_id == 'stray'")
+    assert measured[["year", "basis", "value"]].values.tolist() == [[2021, "measured", 1]]
+    # It turns Poor 20 years after its survey, which is a year after the base date.
+    life = pavecast.remaining_life(poor={"iri": 3.0}).set_index("section_id")["years"]
+    assert life["stray"] == pytest.approx(21, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("surveyed", "base_year"),
+    [
+        ({2019: 20, 2020: 2}, 2020),
+        ({2005: 20, 2019: 1, 2020: 1}, 2005),
+        ({2010: 40} | dict.fromkeys(range(2011, 2021), 3), 2020),
+    ],
+    ids=["a tenth", "strays long after", "a network that shrank"],
+)
+def test_the_base_year_is_the_latest_with_a_real_share_surveyed(insert, surveyed, base_year):
+    insert(
+        *SURVEY, *((f"S{n}", f"{year}-07-01", "iri", 1) for year in surveyed for n in range(surveyed[year]))
+    )
+    assert pavecast.sql("select base_year from results.outlook")["base_year"].tolist() == [base_year]
+
+
+def test_the_report_does_not_take_the_year_of_a_stray_survey_for_a_forecast(insert, tmp_path):
+    insert(*SURVEY, *((f"S{n}", "2020-07-01", "iri", 1) for n in range(12)), ("S0", "2021-07-01", "iri", 3))
+    pavecast.report(out="report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "In 2020, 0.0% of sections is Poor" in page
+    assert "If no work is done, that becomes" not in page

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 log = logging.getLogger("pavecast")
 
 MAX_YEARS = 50
-# A base year in which under this share of the sections was surveyed is easily mistaken for a measured one.
-FEW_SURVEYED = 0.1
 # By question, and by whether it asks what is left out: the view that answers, and the order of its rows.
 _VIEWS = {
     ("ratings", False): ("results.rating", "section_id, year, measure"),
@@ -37,6 +35,7 @@ _VIEWS = {
     ("remaining_life", False): ("results.remaining_life", "years, years_lower, section_id"),
     ("remaining_life", True): ("results.life_left_out", "section_id"),
 }
+_COUNTED = "from results.outlook_curve where in_outlook and poor_edge is not null"
 _WITH_AREA = (
     "from results.section where area_m2 is not null and run_id in (select run_id from results.outlook_run)"
 )
@@ -46,8 +45,9 @@ _WITH_AREA = (
 class Options:
     """The keywords of `ratings`, `shares` and `remaining_life`.
 
-    The outlook starts at `base_date` or `base_year`, by default the latest survey's, and runs for `years`. It
-    leaves out sections last surveyed over `max_gap_years` before. `measured` does without forecasts.
+    The outlook starts at `base_date` or `base_year`, by default the network's latest survey, strays aside, and
+    runs for `years`. It leaves out sections last surveyed over `max_gap_years` before. `measured` does without
+    forecasts.
     `good` and `poor` replace the limits of the measures that they name, as in `poor={"iri": 3.0}`.
     `where` is an SQL condition on results.section_attribute, and `by` groups shares by its columns. Limits and
     conditions are in `units`. `weight` is `lane-length` or `area`. `left_out` asks for what is not counted, and why.
@@ -99,7 +99,9 @@ def asking(question: str, db: Db, options: Options) -> Iterator[tuple[str, Db]]:
             except duckdb.Error as error:
                 raise PavecastError(f"Cannot pick the sections. {error}") from None
             _refuse_what_has_no_answer(con, question, options, by)
-            _describe(con, options)
+            _describe_start(con, options)
+            if not options.measured:
+                _warn_of_missing_forecasts(con)
         yield script + _query(question, options, by), readable
 
 
@@ -185,40 +187,32 @@ def _refuse_what_has_no_answer(con: Connection, question: str, options: Options,
     )
 
 
-def _describe(con: Connection, options: Options) -> None:
-    """Say where the outlook starts, and what it cannot forecast."""
+def _describe_start(con: Connection, options: Options) -> None:
     [(base, gap, total)] = con.execute(
         "select base_date, max_gap_years, (select count(*) from results.network) from results.outlook"
     ).fetchall()
-    (_, inside, _, surveyed), *by_reason = con.execute("""
-        select reason, count(distinct section_id), list(distinct measure),
-            count(distinct section_id) filter (year(survey_date) = year(base_date))
-        from results.outlook_curve
-        where in_outlook and poor_edge is not null
-        group by rollup (reason) order by grouping(reason) desc, reason""").fetchall()
-    if not inside and not options.left_out:
+    [(known, surveyed_later)] = con.execute(f"""
+        select count(distinct section_id), count(distinct section_id) filter (year(survey_date) > year(base_date))
+        {_COUNTED}""").fetchall()
+    if not known and not options.left_out:
         raise PavecastError(
             f"No section was surveyed in the {gap} years up to {base}. "
             "Choose another base, or raise --max-gap-years. --left-out gives each section's reason."
         )
-    advice = "" if options.left_out else " --left-out lists what is not counted, and why."
-    log.info(
-        "Base date %s. %d of %d sections are known since %d.%s", base, inside, total, base.year - gap, advice
-    )
-    if options.measured:
-        return
+    message = f"Base date {base}. {known} of {total} sections are known since {base.year - gap}"
+    message += f", {surveyed_later} of them from surveys after {base.year}." if surveyed_later else "."
+    if not options.left_out:
+        message += " --left-out lists what is not counted, and why."
+    log.info(message)
+
+
+def _warn_of_missing_forecasts(con: Connection) -> None:
     trained = {measure for (measure,) in con.execute("select target from results.chosen_run").fetchall()}
-    is_forecast = any(reason is None for reason, *_ in by_reason)
-    if is_forecast and 0 < surveyed < FEW_SURVEYED * inside:
-        log.warning(
-            "Only %d of them had a survey in %d, so that year is mostly a forecast. "
-            "--measured rates the latest readings as they are.",
-            surveyed,
-            base.year,
-        )
-    gaps = [(reason, count, set(measures)) for reason, count, measures, _ in by_reason if reason]
+    gaps = con.execute(f"""
+        select reason, count(distinct section_id), list(distinct measure)
+        {_COUNTED} and reason is not null group by reason order by reason""").fetchall()
     if untrained := sorted({measure for _, _, measures in gaps for measure in measures} - trained):
         log.warning("Not trained, so not forecast: %s.", ", ".join(untrained))
     for reason, count, measures in gaps:
-        if measures & trained:
+        if trained.intersection(measures):
             log.warning("No forecast for %d sections: %s.", count, reason)

@@ -15,7 +15,11 @@ def part(source: Source) -> Part | None:
     measure, rated = listing.headline(source), listing.rated(source)
     shares = _metric_names(source.frame("from results.share where sections > 0 order by year"))
     outlooks = {name: shares[shares["measure"] == name] for name in ["overall", *source.measures]}
-    outlooks = {name: years for name, years in outlooks.items() if len(years)}
+    modelled = set(source.frame("select measure from results.rated_measure where has_curves")["measure"])
+    # Without a model, the years after the base year only carry its readings.
+    outlooks = {
+        name: years if name in modelled else years[:1] for name, years in outlooks.items() if len(years)
+    }
     forecast = {name: years for name, years in outlooks.items() if len(years) > 1}
 
     caption = "No measure has limits, so no section is rated."

@@ -24,7 +24,7 @@ _YEARLY = [
     click.option(
         "--base-year",
         type=click.IntRange(1900, 2200),
-        help="First year.  [default: that of the latest survey]",
+        help="First year.  [default: that of the network's latest survey]",
     ),
     click.option("--years", type=click.IntRange(0, 50), help="Years after the base year.  [default: 10]"),
     click.option("--measured", is_flag=True, help="Rate the latest readings, with no forecast."),
@@ -85,7 +85,9 @@ def shares(**given: Any) -> None:
 
 
 @click.command()
-@click.option("--base-date", metavar="YYYY-MM-DD", help="Count from here.  [default: the latest survey]")
+@click.option(
+    "--base-date", metavar="YYYY-MM-DD", help="Count from here.  [default: the network's latest survey]"
+)
 @_with(*_SHARED)
 def remaining_life(**given: Any) -> None:
     """List the years until each section's first measure turns Poor.

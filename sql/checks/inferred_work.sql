@@ -1,5 +1,5 @@
--- Resurfacings seen in the surveys or the layers but not on record.
--- Each renews the surface. Load treatment records to replace them with the real dates.
+-- Work seen in the surveys or the layers but not on record.
+-- Load treatment records to replace it with the real dates and kinds.
 select section_id, treatment_date
 from core.treatment
 where inferred

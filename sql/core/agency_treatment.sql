@@ -1,7 +1,10 @@
--- One row per piece of work on an agency's sections: those recorded, and resurfacings inferred from surveys.
--- Work is inferred, halfway between two surveys with no recorded work between them, where the surface changed
--- or a measure improved by its resurfacing step. The step must also hold against the survey before last, so
--- the return from one bad reading is noise and stays in the data. No later survey is consulted.
+-- One row per piece of work on an agency's sections: that on record, and that inferred from surveys.
+-- Work is inferred, halfway between two surveys with no recorded work between them, where the surface changed or a
+-- measure leapt. A leap is an improvement of a third of the measure's resurfacing step that also beats the network's
+-- shift by 2.5 times its noise. Where core.survey_noise has no row, it is an improvement of the whole step.
+-- Half a leap must also hold against the survey before last, so the return from one bad reading is noise and stays in
+-- the data. No later year is consulted. Inferred work is of unknown kind on concrete, and only a skin where the
+-- section has IRI and that did not improve.
 -- Planned work is not here, nor work of a class that covers less than half of the section in its year.
 -- Work dated only by its year (1 July) goes before or after that year's survey, whichever the readings improved at.
 --
@@ -28,7 +31,7 @@ steps as (
         s.measure,
         m.resurfacing_step,
         m.scale,
-        coalesce(s.surface != 'asphalt', false) as on_concrete,
+        s.on_concrete,
         case when m.falls_with_wear then m.maximum - s.value else s.value - m.minimum end as wear,
         lag(s.survey_date) over history as previous_date,
         lag(s.survey_date, 2) over history as date_before_last,
@@ -46,21 +49,21 @@ telling as (
     select
         *,
         section_id in (select section_id from undated) as has_undated_work,
-        previous_wear - wear >= resurfacing_step / 3 as has_improved
+        round(previous_wear - wear - resurfacing_step / 3, 9) >= 0 as has_improved
     from steps
-    where has_improved or surface_changed or has_undated_work or measure = 'iri' and previous_date is not null
+    where has_improved or surface_changed or has_undated_work or measure = 'iri'
 ),
 
-noise as materialized (
+network as materialized (
     select measure, on_concrete, previous_year, survey_year, shift, noise from core.survey_noise
 ),
 
-scaled as (
+-- Fewer standard deviations take noise for work, and the rest then wears too fast. More leave work in, and it
+-- wears too slowly.
+improvements as (
     select
         t.*,
-        coalesce(2.5 * latest.noise, t.resurfacing_step) as least_fall,
-        coalesce(latest.shift, 0) as shift,
-        coalesce(latest.shift + coalesce(earlier.shift, 0), 0) as shift_since_before_last,
+        coalesce(2.5 * latest.noise, t.resurfacing_step) as least_gain,
         list_transform(
             [t.wear_before_last, t.previous_wear, t.wear],
             lambda amount: case
@@ -68,15 +71,17 @@ scaled as (
                 when t.scale = 'log' then ln(greatest(amount, 0.01))
                 else sqrt(greatest(amount, 0))
             end
-        ) as readings
+        ) as scaled,
+        round(scaled[2] - scaled[3] + coalesce(latest.shift, 0), 9) as gain,
+        round(scaled[1] - scaled[3] + coalesce(latest.shift + coalesce(earlier.shift, 0), 0), 9) as gain_over_two
     from telling as t
-    left join noise as latest
+    left join network as latest
         on
             t.measure = latest.measure
             and t.on_concrete = latest.on_concrete
             and year(t.previous_date) = latest.previous_year
             and year(t.survey_date) = latest.survey_year
-    left join noise as earlier
+    left join network as earlier
         on
             t.measure = earlier.measure
             and t.on_concrete = earlier.on_concrete
@@ -92,11 +97,11 @@ leaps as (
         max(previous_date) as previous_date,
         bool_or(surface_changed) as surface_changed,
         bool_or(on_concrete) as on_concrete
-    from scaled
+    from improvements
     where
         surface_changed
-        or readings[2] + shift - readings[3] >= least_fall
-        and coalesce(readings[1] + shift_since_before_last - readings[3] >= least_fall / 2, true)
+        or gain >= least_gain
+        and coalesce(gain_over_two >= least_gain / 2 and wear_before_last - wear >= resurfacing_step / 6, true)
     group by section_id, survey_date
 ),
 
@@ -156,6 +161,13 @@ unexplained as (
     where recorded.section_id is null
 ),
 
+rides as (
+    select section_id, survey_date, has_improved
+    from telling
+    semi join leaps using (section_id)
+    where measure = 'iri'
+),
+
 classed as (
     select
         u.section_id,
@@ -163,12 +175,12 @@ classed as (
         case
             when u.on_concrete and u.surface_changed then 'rebuild'
             when u.on_concrete then 'unknown'
-            when u.surface_changed or ride.has_improved is not false then 'overlay'
+            when u.surface_changed or ride.section_id is null then 'overlay'
+            when ride.survey_date > u.previous_date and ride.has_improved is not false then 'overlay'
             else 'skin'
         end as work_class
     from unexplained as u
-    left join (select section_id, survey_date, has_improved from telling where measure = 'iri') as ride
-        using (section_id, survey_date)
+    asof left join rides as ride on u.section_id = ride.section_id and u.survey_date >= ride.survey_date
 ),
 
 treatments as (

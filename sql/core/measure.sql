@@ -2,6 +2,7 @@
 -- jointed concrete; core.federal_limit has every surface. A measure that an agency declares without a resurfacing
 -- step gets a fifth of its range.
 --
+--   resurfacing_step [measure]: Improvement that implies work; unless given, core.survey_noise may replace it
 --   step_is_given: Whether a mapping set the resurfacing step, which then holds whatever the network's noise
 --   scale: Scale on which the measure changes most evenly: log, sqrt or linear
 --   only_on: The one surface that has the measure, if the other has not
@@ -31,8 +32,8 @@ select
     good,
     poor,
     rating_step,
-    resurfacing_step::double as resurfacing_step,
-    false as step_is_given,
+    coalesce(given.value::double, resurfacing_step::double) as resurfacing_step,
+    given.value is not null as step_is_given,
     scale,
     description,
     only_on,
@@ -40,6 +41,7 @@ select
     true as built_in
 from standard
 left join limits using (measure)
+left join agency.setting as given on given.name = standard.measure || '_resurfacing_step'
 anti join agency.measure using (measure)
 union all by name
 select

@@ -5,7 +5,7 @@ with states as (
     select
         section_id,
         bool_or(in_outlook) as in_outlook,
-        bool_or(year(survey_date) > year(base_date)) as surveyed_later,
+        bool_or(year(survey_date) > last_life_year) as surveyed_later,
         min(reason) as reason
     from results.outlook_curve
     where until_year is null and poor_edge is not null

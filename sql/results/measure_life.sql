@@ -14,7 +14,7 @@ with states as (
     where until_year is null and poor_edge is not null
     qualify
         bool_or(in_outlook) over (partition by section_id)
-        and max(year(survey_date)) over (partition by section_id) <= year(base_date)
+        and max(year(survey_date)) over (partition by section_id) <= last_life_year
 ),
 
 tracks as (

@@ -14,6 +14,7 @@ with states as (
         o.base_year,
         o.years,
         o.last_carried_year,
+        o.last_life_year,
         c.known_year >= o.base_year - o.max_gap_years and n.left_out_reason is null as in_outlook
     from results.curve as c
     cross join results.outlook as o
@@ -51,6 +52,7 @@ select
     s.horizon_years,
     s.reason,
     s.base_date,
+    s.last_life_year,
     t.good_edge,
     t.poor_edge,
     t.sign,

@@ -54,7 +54,9 @@ def _refuse_redefined_measures(con: Connection, mapping: Mapping) -> None:
             continue
         if built_in:
             mapping.refuse(
-                f"{name} is built in", f"Remove [measure.{name}] and give the column's unit in [survey]."
+                f"{name} is built in",
+                f"Remove [measure.{name}] and give the column's unit in [survey]. "
+                "Only resurfacing_step, with its unit, may stay.",
             )
         if (mapping.measures[name].unit or "") != (unit or ""):
             mapping.refuse(

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from warehouse.errors import PavecastError
 from warehouse.loading import unit_names
 from warehouse.loading.feeds import Target, declared
-from warehouse.loading.mapping_format import Document, first_fault, unknown_name
+from warehouse.loading.mapping_format import Document, Measure, Step, first_fault, unknown_name
 
 # The table that each kind of block fills, where its rows name their section and where they have milepoints.
 TABLES = {
@@ -50,7 +50,9 @@ class Mapping:
             self.document = Document.model_validate(self.toml)
         except ValidationError as error:
             self.refuse(first_fault(error))
-        self.measures = self.document.measure
+        given = self.document.measure
+        self.measures = {name: block for name, block in given.items() if isinstance(block, Measure)}
+        self.steps = {name: block for name, block in given.items() if isinstance(block, Step)}
 
     def words(self) -> set[str]:
         """Every text and word in the mapping: column names are among them."""

@@ -5,7 +5,15 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
 
 # The name of a user's own measure or attribute.
 OWN_NAME = re.compile(r"[a-z][a-z0-9_]*")
@@ -121,6 +129,21 @@ class Measure(_Table):
         return self
 
 
+class Step(_Table):
+    """All that a mapping may say of a built-in measure."""
+
+    resurfacing_step: Annotated[float, Field(gt=0, allow_inf_nan=False)]
+    unit: str | None = None
+
+
+def _measure_or_step(given: Any) -> Measure | Step:
+    is_step = isinstance(given, dict) and given.keys() - {"unit"} == {"resurfacing_step"}
+    return (Step if is_step else Measure).model_validate(given)
+
+
+AnyMeasure = Annotated[Measure | Step, PlainValidator(_measure_or_step)]
+
+
 def _sections_spelt_out(given: Any) -> Any:
     return {"layout": given} if isinstance(given, str) else given
 
@@ -156,7 +179,7 @@ class Document(_Table):
     length: AnyLine | None = None
     sections: Annotated[Sections, BeforeValidator(_sections_spelt_out)] | None = None
     exact_ids: bool = False
-    measure: Annotated[dict[str, Measure], BeforeValidator(_lower_names)] = {}
+    measure: Annotated[dict[str, AnyMeasure], BeforeValidator(_lower_names)] = {}
     section: Blocks = []
     attribute: Blocks = []
     survey: Annotated[list[SurveyLines], BeforeValidator(_repeatable)] = []

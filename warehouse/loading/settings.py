@@ -1,4 +1,7 @@
-"""The choices that turn records by milepoint into sections. They are loaded as rows, so they unload as rows."""
+"""The choices that turn records by milepoint into sections, and the resurfacing steps of built-in measures.
+
+They are loaded as rows, so they unload as rows.
+"""
 
 from warehouse.attach import Connection, first_row
 from warehouse.errors import PavecastError
@@ -6,6 +9,7 @@ from warehouse.loading import hpms, unit_names
 from warehouse.loading.feeds import Feed, Field, declared
 from warehouse.loading.mapping import Mapping
 from warehouse.quoting import literal
+from warehouse.units import US_UNITS
 
 # Shorter sections than any survey has would only multiply the rows.
 SHORTEST_SECTION_M = 10
@@ -15,7 +19,7 @@ def feeds(con: Connection, mapping: Mapping | None, mapped: list[Feed], federal:
     """A feed of the settings that this load makes, if it makes any."""
     stored = dict(con.execute("select name, value from agency.setting").fetchall())
     by_route = [feed for feed in mapped + federal if "begin_m" in feed.fields]
-    chosen = _sections(con, mapping, mapped) if mapping else {}
+    chosen = _sections(con, mapping, mapped) | _steps(con, mapping) if mapping else {}
     if by_route:
         # Sections are named by their limits in this unit, so a later load must not change it.
         chosen["limit_unit"] = stored.get("limit_unit") or _unit(by_route[0].fields["begin_m"])
@@ -47,6 +51,26 @@ def _sections(con: Connection, mapping: Mapping, mapped: list[Feed]) -> dict[str
     if length_m < SHORTEST_SECTION_M:
         mapping.refuse(f"sections of {length_m:g} m are too short", "Check the unit.")
     return {"sections": "fixed", "section_length_m": repr(length_m)}
+
+
+def _steps(con: Connection, mapping: Mapping) -> dict[str, str]:
+    units = dict(con.execute("select measure, unit from core.measure where built_in").fetchall())
+    steps = {}
+    for name, step in mapping.steps.items():
+        where = f"[measure.{name}]"
+        if name not in units:
+            mapping.refuse(
+                f"{where} needs minimum, maximum and falls_with_wear",
+                f"A step alone will do only for {', '.join(sorted(units))}.",
+            )
+        if step.unit is None and units[name] in US_UNITS:
+            mapping.refuse(
+                f"{where} needs the unit of its step",
+                f"Add unit = one of {', '.join(unit_names.family(units[name]))}.",
+            )
+        scale, _ = mapping.conversion(step.unit or units[name], units[name], where)
+        steps[f"{name}_resurfacing_step"] = repr(round(step.resurfacing_step * scale, 9))
+    return steps
 
 
 def _unit(begin: Field) -> str:

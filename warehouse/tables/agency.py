@@ -172,8 +172,8 @@ table("agency.line", "Centre lines of sections", [section_id(), geometry()], [],
 
 table(
     "agency.setting",
-    "How records by milepoint are made into sections",
-    [text("name", "sections, section_length_m, limit_unit or hpms_state")],
+    "How records by milepoint are made into sections, and the steps given for built-in measures",
+    [text("name", "sections, section_length_m, limit_unit, hpms_state or MEASURE_resurfacing_step")],
     [text("value", "Its value, as text")],
     indexed=False,
 )
