@@ -43,13 +43,17 @@ def ahead(forecaster, origins, years):
     return forecaster.curves(origins, PROBABILITIES).at(np.arange(len(origins)), np.full(len(origins), years))
 
 
-def tenth_year(world):
+def records_of(world):
     with tempfile.TemporaryDirectory() as folder:
         db, future = worlds.build(world, Path(folder))
         measure, pairs = iri_pairs(db)
         batches = marts.Batches(db, ["iri"])
         with batches.open(batches.parts[0], with_states=True) as batch:
-            starts = batch.starts(["iri"])
+            return measure, pairs, batch.starts(["iri"]), future
+
+
+def tenth_year(records):
+    measure, pairs, starts, future = records
     values = ahead(fit(pairs, measure, "asphalt", seed=0), starts, 10)
     truth = future.query("years == 10").set_index("section_id")["reading"][starts["section_id"]].to_numpy()
     return {
@@ -63,7 +67,7 @@ def tenth_year(world):
 
 def simulated_worlds():
     chosen = worlds.TUNED_ON | worlds.NOT_TUNED_ON
-    table = pd.DataFrame(each(tenth_year, chosen.values())).assign(world=list(chosen))
+    table = pd.DataFrame(each(tenth_year, map(records_of, chosen.values()))).assign(world=list(chosen))
     show(table.assign(tuned_on=table["world"].isin(list(worlds.TUNED_ON))))
 
 

@@ -294,7 +294,7 @@ def test_surveys_four_years_apart_spread_their_loss_over_those_years(db):
     assert rise.loc[2021:2023].tolist() == pytest.approx([0.07] * 3, abs=0.035)
 
 
-def test_a_rare_surface_borrows_with_wider_intervals_or_is_counted_out(db):
+def test_a_rare_surface_borrows_with_wider_intervals_or_starts_from_the_prior(db):
     load(db, surveys(range(2012, 2017), routes=[*range(0, 30, 2), 1]), "mostly asphalt")
     for measure in ("iri", "cracking"):
         pavecast.train(measure)
@@ -302,11 +302,9 @@ def test_a_rare_surface_borrows_with_wider_intervals_or_is_counted_out(db):
     width = (rows["upper"] - rows["lower"]).groupby(rows["surface_type"]).mean()
     assert width["continuous"] > 1.3 * width["asphalt"]
     # Cracking means something else on concrete, so asphalt cannot teach it.
-    left_out = pavecast.shares(measure="cracking", left_out=True)
-    assert set(zip(left_out["reason"], left_out["sections"], strict=True)) == {
-        ("cracking has no model for concrete", 3)
-    }
-    assert left_out["year"].min() == 2017
+    marked = pavecast.forecast("cracking", years=1).merge(rows[["section_id", "surface_type"]])
+    assert marked["from_prior"].equals(marked["surface_type"] == "continuous")
+    assert marked["from_prior"].sum() == 3
 
 
 def test_commands_answer_while_a_client_holds_the_file(network, copy_of):

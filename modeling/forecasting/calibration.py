@@ -36,7 +36,10 @@ def knots_of(pairs: pd.DataFrame) -> list[float]:
 def error_quantiles(
     pairs: pd.DataFrame, scores: np.ndarray, band: np.ndarray, bands: int, knots: list[float]
 ) -> list[list[list[float]]]:
-    """[band, knot, GRID]: conformal quantiles of the scores of that band, from the knot before to the one after."""
+    """[band, knot, GRID]: conformal quantiles of the scores of that band, from the knot before to the one after.
+
+    Far ahead, changes are so skewed that the trees overshoot the median. There its own quantile corrects it too.
+    """
     years = pairs["horizon_years"].to_numpy()
     site, section = (pd.factorize(pairs[name])[0] for name in ("site_id", "section_id"))
     horizon = years[~pairs["drawn"]].max()
@@ -51,8 +54,10 @@ def error_quantiles(
         # Pairs of one section are not independent draws, so sections set the finite-sample margin.
         margin = 1 + 1 / len(np.unique(section[rows]))
         found = np.quantile(scores[rows], np.clip(0.5 + (GRID - 0.5) * margin, 0, 1))
-        side = np.sign(GRID - 0.5)
-        return (side * np.maximum(side * found, 0)).round(4).tolist()
+        if knots[place] <= REAL_PAIRS_YEARS:
+            side = np.sign(GRID - 0.5)
+            found = side * np.maximum(side * found, 0)
+        return found.round(4).tolist()
 
     return [[cell(band == number, place) for place in range(len(knots))] for number in range(bands)]
 

@@ -18,11 +18,12 @@ NEXT_SURVEYS = 2
 HALF_TRUSTED_YEARS = 3
 # A worsening tells more of the future than an improvement does, so these inputs get a second slope above zero.
 BENT_AT_ZERO = ["trend", "last_step", "above_recent"]
+SHIFTED_BY_YEAR = [*NOISE_INPUTS, "trend", "iri_trend", "cracking_trend"]
 # The first year of age, or the first few points of distress, matter more than later ones.
 ROOTED = ["skin_age_years", "rutting", "cracking"]
 # The share of each input's values at either end that is drawn in, lest a few wild ones set a slope.
 WILD = 0.002
-RIDGE = 3
+RIDGE = 20
 
 
 class Origins(NamedTuple):
@@ -52,12 +53,17 @@ def states(pairs: pd.DataFrame, origins: Origins, measure: Measure) -> list[np.n
     """[pair, 3] at each pair's origin, and at its target: wear, its rise in a year, and trust in the history."""
     start, end = measure.wear(pairs["origin_value"]), measure.wear(pairs["target_value"])
     later = pairs[[f"later_{name}" for name in STATE_INPUTS]].set_axis(STATE_INPUTS, axis=1)
-    surveys = pd.concat([pairs[STATE_INPUTS], later]).astype(float).assign(wear=np.r_[start, end])
+    surveys = (
+        pd.concat([pairs[STATE_INPUTS], later], ignore_index=True)
+        .astype(float)
+        .assign(wear=np.r_[start, end])
+    )
     trust = (surveys["history_years"] / (surveys["history_years"] + HALF_TRUSTED_YEARS)).to_numpy()
-    inputs = _standardised(surveys)
+    year = np.r_[pairs["origin_date"].dt.year, pairs["target_date"].dt.year]
+    inputs = _standardised(_against_their_year(surveys, year))
     # Every slope may change as the history lengthens.
     of_rate = np.c_[inputs, inputs.to_numpy() * trust[:, None]]
-    of_noise = of_rate[:, np.tile(inputs.columns.isin(NOISE_INPUTS), 2)]
+    of_noise = of_rate[:, np.tile(inputs.columns.isin([*NOISE_INPUTS, "wear", "constant"]), 2)]
 
     origin, pair = origins.pairs_of(np.arange(len(origins.first)))
     soon = pair[pair - origins.first[origin] < NEXT_SURVEYS]
@@ -71,6 +77,15 @@ def states(pairs: pd.DataFrame, origins: Origins, measure: Measure) -> list[np.n
     noise_slopes, rate_slopes = np.split(slopes, [of_noise.shape[1]])
     found = np.column_stack([surveys["wear"] + of_noise @ noise_slopes, of_rate @ rate_slopes, trust])
     return np.split(found, 2)
+
+
+def _against_their_year(surveys: pd.DataFrame, year: np.ndarray) -> pd.DataFrame:
+    """A jump that all of a year's readings share tells nothing about one road, so it is taken out of their history."""
+    history = surveys[SHIFTED_BY_YEAR].where(
+        np.c_[surveys["history_years"] > 0].repeat(len(SHIFTED_BY_YEAR), 1)
+    )
+    shift = history.groupby(year).transform("median") - history.median()
+    return surveys.assign(**(surveys[SHIFTED_BY_YEAR] - shift.where(history.notna(), 0)))
 
 
 def _standardised(surveys: pd.DataFrame) -> pd.DataFrame:

@@ -89,9 +89,10 @@ class TreeForecaster(Forecaster):
         read[sparse, :, 1:] = np.maximum(read[sparse, :, 1:], np.array(self.sparse_spreads)[band[sparse]])
         change, below, above = np.split(read * np.c_[[self.step_at(knot) for knot in self.knots]], 3, axis=2)
 
-        shapes = np.array([[np.interp(of_wear, GRID, cell) for cell in band] for band in self.errors])
-        shape = shapes[band] * np.prod(np.where(lacks, self.widening, 1), axis=1)[:, None, None]
-        return change, shape * np.where(shape < 0, below, above)
+        shapes = np.array([[np.interp([0.5, *of_wear], GRID, cell) for cell in band] for band in self.errors])
+        middle, errors = np.split(shapes[band] * np.where(shapes[band] < 0, below, above), [1], axis=2)
+        widening = np.prod(np.where(lacks, self.widening, 1), axis=1)[:, None, None]
+        return change + middle, (errors - middle) * widening
 
     def _fields(self) -> dict[str, object]:
         return super()._fields() | {name: getattr(self, name).model_to_string() for name in _BOOSTERS}
