@@ -49,7 +49,11 @@ def audit(
     with connect(db) as con:
         query = "select run_id, settings, simulated from results.run where run_id = "
         query += "(select coalesce(parent_run_id, run_id) from results.run where run_id = ?)"
-        [(run_id, settings, simulated)] = con.execute(query, [find_run(con, run)]).fetchall()
+        if not (trained := con.execute(query, [find_run(con, run)]).fetchall()):
+            raise PavecastError(
+                f"The run that trained {run} was removed. `pavecast verify` scores a forecast."
+            )
+        [(run_id, settings, simulated)] = trained
         set_limits(con, json.loads(settings or "{}").get("family_limits", {}))
         chosen = _choose(con, run_id, model, target)
         cells = con.execute(_CELLS, [run_id, *chosen]).df()

@@ -128,7 +128,7 @@ def choose_run(run_id: str, db: Db = None) -> str:
 
 
 def remove_runs(run_ids: str | Sequence[str], db: Db = None) -> None:
-    """Delete runs by id, with the forecasts made from them. If one id is unknown, nothing is deleted."""
+    """Delete runs by id. Forecasts made from them stay. If one id is unknown, nothing is deleted."""
     from modeling import store
 
     with connect(db) as con:

@@ -120,10 +120,27 @@ def choose(db: Db, run_id: str) -> None:
 
 
 def remove(db: Db, run_ids: list[str]) -> None:
-    """Delete runs, the forecasts made from them, and all their rows."""
+    """Delete runs and all their rows. Of what was made from them only forecasts stay, for `verify`."""
     with transaction(db) as con:
-        query = "select run_id from results.run where parent_run_id in ?"
+        _hand_down(con, run_ids)
+        query = "select run_id from results.run where parent_run_id in ? and kind != 'forecast'"
         _delete(con, run_ids + [run_id for (run_id,) in con.execute(query, [run_ids]).fetchall()])
+
+
+def _hand_down(con: Connection, run_ids: list[str]) -> None:
+    """Give forecasts what they need to know of training runs that are about to go."""
+    parents = "select run_id from results.run where run_id in $ids"
+    con.execute(
+        f"""insert into results.finding (run_id, target, topic, item)
+        select run_id, hindsight.target, 'hindsight', trained_until::varchar
+        from results.hindsight inner join results.run using (run_id)
+        where parent_run_id in ({parents})""",
+        {"ids": run_ids},
+    )
+    con.execute(
+        f"update results.run set simulated = true where parent_run_id in ({parents} and simulated)",
+        {"ids": run_ids},
+    )
 
 
 def commit_outlook(db: Db) -> None:

@@ -16,6 +16,7 @@ from modeling.runs import remove_runs as remove_runs
 from modeling.runs import runs as runs
 from modeling.runs import show_run as show_run
 from modeling.studies import study as study
+from modeling.verification import verify as verify
 from modeling.workbench.experiments import experiment as experiment
 from modeling.workbench.stored import predict as predict
 from pavecast.queries import export as export

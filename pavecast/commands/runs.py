@@ -95,7 +95,7 @@ def choose(run: str, db: str | None) -> None:
 @click.argument("run_id", nargs=-1, required=True)
 @options.db
 def remove(run_id: tuple[str, ...], db: str | None) -> None:
-    """Delete runs by id, with their results and the forecasts made from them.
+    """Delete runs by id, with their results. Forecasts made from them stay, for `pavecast verify`.
 
     \b
     Example:
