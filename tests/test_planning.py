@@ -1,10 +1,14 @@
 """Ratings, shares and remaining life, on curves whose answers can be worked out by hand."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import ndtr, ndtri
 
 import pavecast
+from modeling.evaluation.models import Stored
 from modeling.evaluation.quantiles import PROBABILITIES
+from modeling.store import record
 from pavecast import PavecastError
 
 SURVEY = "agency.survey", "section_id, survey_date, measure, value"
@@ -136,6 +140,57 @@ def test_an_earlier_base_year_shows_each_year_as_measured(insert):
     )
     found = pavecast.shares(base_year=2018)[["year", "good", "fair", "poor", "sections_left_out"]]
     assert found.values.tolist() == [[2018, 0, 1, 0, 1], [2019, 0.5, 0.5, 0, 0], [2020, 0.5, 0, 0.5, 0]]
+
+
+def test_share_ranges_match_draws_of_errors_that_sites_and_years_share(curves, insert):
+    sites, lengths = np.arange(120) // 15, 100 + 100 * (np.arange(120) % 4)
+    readings = np.random.default_rng(0).uniform(1.2, 3, 120)
+    sections = [
+        (f"s{n}", f"R{site}", "S" if site > 1 else "N", int(lengths[n])) for n, site in enumerate(sites)
+    ]
+    insert("agency.section", "section_id, site_id, district, length_m", *sections)
+    curves(*((f"s{n}", "iri", reading, 0.02, 1.5) for n, reading in enumerate(readings)))
+    [shared] = pavecast.sql("from results.shared_error where measure = 'iri'").itertuples()
+    whole, districts = (pavecast.shares(by=by, years=2) for by in (None, "district"))
+    ends = ["good_lower", "good_upper", "poor_lower", "poor_upper"]
+    assert whole.loc[0, ends].tolist() == whole.loc[0, ["good", "good", "poor", "poor"]].tolist()
+
+    draw, common = np.random.default_rng(1).normal, shared.network_share + shared.drift
+    errors = draw(0, common**0.5, (20_000, 1)) + draw(0, shared.site_share**0.5, (20_000, 8))[:, sites]
+    errors += draw(0, (1 - common - shared.site_share) ** 0.5, errors.shape)
+    later = readings + 0.04 + 1.5 * (2 * ndtr(errors) - 1)
+    for found, inside in ((whole.iloc[-1], sites >= 0), (districts.iloc[2], sites <= 1)):
+        drawn = [
+            np.quantile(np.average(rated[:, inside], 1, lengths[inside]), [0.05, 0.95])
+            for rated in (later < 94.5 / 63.36, later > 170.5 / 63.36)
+        ]
+        assert found[ends].tolist() == pytest.approx(np.ravel(drawn), abs=0.05)
+
+
+def test_a_share_range_leaves_what_was_measured_alone(curves):
+    curves(("forecast", "iri", 170.5 / 63.36, 0, 1), ("measured", "iri", 4, 0, 0, "2021-01-01"))
+    found = pavecast.shares(years=0).iloc[0]
+    assert found[["poor_lower", "poor", "poor_upper"]].tolist() == pytest.approx([0.5, 0.75, 1], abs=0.001)
+
+
+def test_shared_errors_are_learned_from_held_out_pairs(db, insert):
+    year, site, part = np.indices((8, 60, 5)).reshape(3, -1)
+    draw = np.random.default_rng(0).normal
+    scores = 0.4 * (-1) ** year + draw(0, 0.5, (8, 60))[year, site] + draw(0, 0.59**0.5, len(year))
+    pairs = pd.DataFrame({"site_id": site, "section_id": 5 * site + part}).astype(str)
+    for name, first in (("origin_date", 2000), ("target_date", 2001)):
+        pairs[name] = pd.to_datetime((first + year).astype(str), format="%Y")
+    pairs = pairs.assign(actual=scores, quantiles=[ndtri(PROBABILITIES)] * len(pairs))
+    with record(db, "train", "iri", target="iri") as run:
+        run.add("prediction", pairs, target="iri", model="m", validation="future")
+        run.add_model(Stored("iri", "m", "none", b"", "asphalt"))
+    pavecast.refresh()
+    found = pavecast.sql("from results.shared_error").set_index("measure")
+    # Eight years at 0.16 and the default's two at 0.1, widened by 2/9.
+    for measure in ("iri", "overall"):
+        assert found.loc[measure].tolist()[:3] == pytest.approx([8, 0.25, 0.148 * 11 / 9], abs=0.03)
+    assert found.loc["iri", "drift"] == pytest.approx(0.1 / 8)
+    assert found.loc["rutting"].tolist() == pytest.approx([0, 0.3, 0.3, 0.05])
 
 
 def test_shares_are_grouped_picked_and_weighed_by_area(insert):

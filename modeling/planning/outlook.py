@@ -18,6 +18,7 @@ from modeling.evaluation.models import Stored
 from modeling.evaluation.quantiles import PROBABILITIES, as_lists, quantile
 from modeling.forecasting.marts import STATE, Batches
 from modeling.forecasting.subjects import chosen_models
+from modeling.planning.shared_errors import shared_errors
 from warehouse.database import Db, connect
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ def rebuild(db: Db, stale: list[str]) -> None:
                 log.info("Outlook: %d of %d batches", number, len(batches.parts))
         for part in parts:
             part.explain_the_worst()
+            if part.models:
+                recorders[part.measure].add("finding", shared_errors(db, part.measure), target=part.measure)
     store.commit_outlook(db)
 
 

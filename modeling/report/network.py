@@ -3,7 +3,7 @@
 import pandas as pd
 
 from modeling.report import listing, places, style
-from modeling.report.blocks import Block, Chart, Notes, Part, Table, Tile, Tiles
+from modeling.report.blocks import Block, Chart, Notes, Part, Plotly, Table, Tile, Tiles
 from modeling.report.source import Row, Source
 from modeling.report.style import CLASSES, INK, RATING_COLOURS, amount, axis, layout
 
@@ -66,7 +66,10 @@ def _summary(source: Source, measure: str, years: pd.DataFrame) -> str:
     whole = "lane length" if has_length else "sections"
     sentences = [f"In {now['year']}, {now['poor']:.1%} of {whole} is Poor {_by(source, measure)}."]
     if len(years) > 1:
-        sentences.append(f"If no work is done, that becomes {then['poor']:.0%} by {then['year']}.")
+        reach = style.span([100 * then["poor_lower"], 100 * then["poor_upper"]])
+        sentences.append(
+            f"If no work is done, that becomes {then['poor']:.0%} by {then['year']} (90% range {reach}%)."
+        )
     covered = f"This covers {sections(now['sections'], now['length'])}"
     if now["sections_left_out"]:
         covered += f" and leaves out {sections(now['sections_left_out'], now['length_left_out'])}"
@@ -159,6 +162,22 @@ def _limits(source: Source, measure: str) -> str:
     return f"{text} Values are first rounded to {amount(step, unit)}." if step else text
 
 
+def _ranges(years: pd.DataFrame) -> list[Plotly]:
+    """A band about the top of Poor, and one about the foot of Good, which is stacked last."""
+    bands = []
+    for name in ("Poor", "Good"):
+        known = years.dropna(subset=name.lower())
+        lower, upper = (100 * known[f"{name.lower()}_{end}"] for end in ("lower", "upper"))
+        ends = [f"{name}: {low:.1f}–{high:.1f}%" for low, high in zip(lower, upper, strict=True)]
+        x, y = [*known["year"], *known["year"][::-1]], pd.concat([lower, upper[::-1]])
+        look = {"fill": "toself", "fillcolor": style.faded("#ffffff", 0.3), "showlegend": False}
+        hover = {"text": [*ends, *ends[::-1]], "hoveron": "points", "hoverinfo": "x+text"}
+        if len(known):
+            edge = y if name == "Poor" else 100 - y
+            bands.append(style.line(x, edge, f"{name}, 90% range", INK, "dot", 1, **look, **hover))
+    return bands
+
+
 def _shares(source: Source, measure: str, years: pd.DataFrame, wide: bool) -> Chart:
     traces = []
     for name, shown in reversed(_whole(years).items()):
@@ -174,6 +193,7 @@ def _shares(source: Source, measure: str, years: pd.DataFrame, wide: bool) -> Ch
         traces.append(
             style.bars(years["year"], 100 * years[name.lower()], name, RATING_COLOURS[name], **writing)
         )
+    traces += _ranges(years)
     if measure == "overall":
         title, caption = (
             "Overall rating",
@@ -181,6 +201,7 @@ def _shares(source: Source, measure: str, years: pd.DataFrame, wide: bool) -> Ch
         )
     else:
         title, caption = source.title(measure), _limits(source, measure)
+    caption += " The pale bands are 90% ranges of where Poor ends and Good begins."
     x = axis("Year", tickformat="d", showgrid=False, tick0=int(years["year"].iloc[0]), dtick=2)
     look = layout(x, axis("Share", "%", range=[0, 100]), 270, barmode="stack", bargap=0.12)
     look["uniformtext"] = {"minsize": 9, "mode": "hide"}
