@@ -12,7 +12,9 @@ from plotly.graph_objects import Figure
 from plotly.io.json import from_json_plotly
 
 import pavecast
+from modeling.evaluation.models import Stored
 from modeling.report import listing, places
+from modeling.store import record
 from modeling.workbench.candidates import Candidate
 from modeling.workbench.learners import LEARNERS
 from modeling.workbench.tuning import Search
@@ -171,6 +173,8 @@ def test_a_figure_alone_shows_what_the_warehouse_holds(trained_db):
     figure = pavecast.figure("network/shares/iri", trained_db)
     assert "simulated" in figure.layout.title.text
     assert {trace.name: trace.y for trace in figure.data}["Poor"] == pytest.approx(list(100 * shares.poor))
+    band = next(trace for trace in figure.data if trace.name == "Poor, 90% range")
+    assert band.y == pytest.approx([*100 * shares.poor_lower, *100 * shares.poor_upper[::-1]])
 
     forecast = pavecast.sql(
         "from results.forecast where measure = 'rutting' order by all limit 10", trained_db
@@ -203,6 +207,47 @@ def test_the_latest_survey_is_rated_by_the_federal_rule(insert, rows):
     pavecast.refresh()
     found = dict(rows("select section_id, rating from results.condition where measure = 'overall'"))
     assert found == {"good": "Good", "edge": "Fair", "one poor": "Fair", "two poor": "Poor"}
+
+
+def test_trust_goes_by_the_worse_test_and_the_best_baseline_or_says_that_there_was_none(db, insert):
+    insert(*SURVEY, ("A", "2020-07-01", "iri", 1))
+    with record(db, "train", "iri", target="iri") as run:
+        run.add_model(Stored("iri", "ours", "none", b"", "concrete"))
+    # The model serves no section, so a stand-in for its outlook will do.
+    insert(
+        "results.run",
+        "run_id, kind, target, record_hash, model_hash",
+        *pavecast.sql(
+            "select measure, 'outlook', measure, record_hash, model_hash from results.freshness"
+        ).values,
+    )
+    assert "Not tested on these roads: IRI." in pavecast.report().read_text("utf-8")
+
+    names = ["ours", "last_value", "median_of_three", "family_curve"]
+    insert(
+        "results.candidate",
+        "run_id, target, model, baseline",
+        *((run.run_id, "iri", n, n != "ours") for n in names),
+    )
+    scores = []
+    for validation, errors, coverage in (
+        ("sites", (0.1, 0.4, 0.3, 0.5), 0.91),
+        ("future", (0.18, 0.3, 0.2, 0.4), 0.82),
+    ):
+        found = [(name, "mae", error) for name, error in zip(names, errors, strict=True)]
+        found += [("ours", "rows", 100), ("ours", "coverage_90", coverage), ("ours", "width_90", 0.7)]
+        slices = ("all", "horizon=0-1", "surface=concrete")
+        scores += [(run.run_id, "iri", validation, group, *score) for group in slices for score in found]
+    insert("results.metric", "run_id, target, validation, slice, model, metric, value", *scores)
+    text = pavecast.report().read_text("utf-8")
+    assert "Forecasts err 10% less than the best simple rule" in text
+    assert "intervals held 82% of" in text
+    assert text.index("On unseen sites in later years") < text.index("On unseen sites, the mean error")
+    query = "select mae, last_value_mae, best_baseline, best_baseline_mae from results.surface_score"
+    assert pavecast.sql(query).values.tolist() == [
+        [0.1, 0.4, "median_of_three", 0.3],
+        [0.18, 0.3, "median_of_three", 0.2],
+    ]
 
 
 def test_refusals_say_what_to_do(db, insert):
