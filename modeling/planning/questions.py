@@ -102,6 +102,7 @@ def asking(question: str, db: Db, options: Options) -> Iterator[tuple[str, Db]]:
             _describe_start(con, options)
             if not options.measured:
                 _warn_of_missing_forecasts(con)
+                _warn_of_priors(con)
         yield script + _query(question, options, by), readable
 
 
@@ -204,6 +205,14 @@ def _describe_start(con: Connection, options: Options) -> None:
     if not options.left_out:
         message += " --left-out lists what is not counted, and why."
     log.info(message)
+
+
+def _warn_of_priors(con: Connection) -> None:
+    query = f"select measure, count(distinct section_id) {_COUNTED} and horizon_years = 0 group by all order by all"
+    for measure, count in con.execute(query).fetchall():
+        log.warning(
+            "The %s of %d sections is forecast from a prior, not from a trained model.", measure, count
+        )
 
 
 def _warn_of_missing_forecasts(con: Connection) -> None:

@@ -5,7 +5,8 @@
 --   stale: Whether the records have changed since it was made, or that cannot be told
 select
     f.section_id, f.date, f.value, f.lower, f.upper, f.level, f.measure, f.origin_date, f.origin_value, f.monitored,
-    f.extrapolated, f.simulated, f.run_id, f.after_work, run.record_hash is distinct from today.record_hash as stale
+    f.extrapolated, f.simulated, f.run_id, f.after_work, run.record_hash is distinct from today.record_hash as stale,
+    f.from_prior
 from results.stored_forecast as f
 inner join results.run as run using (run_id)
 cross join core.record_hash as today
