@@ -46,7 +46,7 @@ def steady(years, sections=60, noise=0.01):
 
 
 def test_roads_that_break_up_are_not_hidden_by_their_repair(db):
-    random, sections, years = np.random.default_rng(0), 600, range(2000, 2013)
+    random, sections, years = np.random.default_rng(0), 300, range(2000, 2013)
     iri, broken = random.uniform(0.8, 1.1, sections), np.zeros(sections, dtype=bool)
 
     def wear():

@@ -81,11 +81,9 @@ def states(pairs: pd.DataFrame, origins: Origins, measure: Measure) -> list[np.n
 
 def _against_their_year(surveys: pd.DataFrame, year: np.ndarray) -> pd.DataFrame:
     """A jump that all of a year's readings share tells nothing about one road, so it is taken out of their history."""
-    history = surveys[SHIFTED_BY_YEAR].where(
-        np.c_[surveys["history_years"] > 0].repeat(len(SHIFTED_BY_YEAR), 1)
-    )
-    shift = history.groupby(year).transform("median") - history.median()
-    return surveys.assign(**(surveys[SHIFTED_BY_YEAR] - shift.where(history.notna(), 0)))
+    history = surveys.loc[surveys["history_years"] > 0, SHIFTED_BY_YEAR].dropna(axis=1, how="all")
+    shift = history.groupby(year[history.index]).transform("median") - history.median()
+    return surveys - shift.reindex_like(surveys).fillna(0)
 
 
 def _standardised(surveys: pd.DataFrame) -> pd.DataFrame:
