@@ -1,6 +1,6 @@
 -- One row per survey and later survey of the same measure, a quarter to ten years apart, in one construction
 -- number with no work in between. Sections that go long without work are the better ones, so long pairs
--- lean optimistic.
+-- show too little wear. `train` corrects for that, and a model of your own must too.
 --
 --   origin_date: Date of the survey that a forecast starts from
 --   target_date: Date of the later survey
