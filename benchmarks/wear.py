@@ -99,17 +99,24 @@ def habits(db):
 
 
 def survival_weights(db, measure, pairs):
-    """One over each pair's chance of lasting, unrepaired and surveyed, through each of its surveys."""
+    """How much less likely each pair was to stay unrepaired than a usual road, given its surveys on the way."""
     surveys = pavecast.sql(
-        f"""select section_id, origin_date, {", ".join(SIGNS_OF_WEAR)},
-            (section_id, origin_date) in (select (section_id, origin_date) from mart.pair where measure = '{measure}')
-                as lasted
-        from mart.origin where measure = '{measure}' order by section_id, origin_date""",
+        f"""select section_id, origin_date, ln(lead(origin_date) over history - origin_date) as gap,
+            lead(construction_no) over history = construction_no as lasted, {", ".join(SIGNS_OF_WEAR)}
+        from mart.origin where measure = '{measure}'
+        window history as (partition by section_id order by origin_date) order by section_id, origin_date""",
         db,
     )
-    signs = surveys[SIGNS_OF_WEAR].astype(float).dropna(axis=1, how="all")
-    model = make_pipeline(QuantileTransformer(), SimpleImputer(add_indicator=True), LogisticRegression())
-    surprise = -model.fit(signs, surveys["lasted"]).predict_log_proba(signs)[:, 1]
+    followed = surveys["gap"].notna()
+
+    def log_chance(columns):
+        inputs = surveys[columns].astype(float).dropna(axis=1, how="all")
+        model = make_pipeline(QuantileTransformer(), SimpleImputer(add_indicator=True), LogisticRegression())
+        return model.fit(inputs[followed], surveys["lasted"][followed].astype(bool)).predict_log_proba(
+            inputs
+        )[:, 1]
+
+    surprise = log_chance(["gap"]) - log_chance(["gap", *SIGNS_OF_WEAR])
     before = pd.Series(surprise.cumsum() - surprise, pd.MultiIndex.from_frame(surveys.iloc[:, :2]))
     start, end = (
         before[pd.MultiIndex.from_frame(pairs[["section_id", date]])]

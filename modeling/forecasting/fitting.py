@@ -26,17 +26,21 @@ TREES: dict[str, Any] = {
     "max_bin": 63,
 }
 # With so small an alpha, the Huber loss aims at the median and converges faster than the absolute loss.
-CENTRE = TREES | {"objective": "huber", "alpha": 0.4, "num_leaves": 20, "learning_rate": 0.1}
+CENTRE = TREES | {"objective": "huber", "alpha": 0.4, "num_leaves": 20, "learning_rate": 0.14}
 SPREAD = TREES | {"objective": "quantile", "num_leaves": 6, "learning_rate": 0.18, "feature_fraction": 0.5}
 SPREAD_ROUNDS = 70
+# Each of those trees sees this many rows at most, drawn anew every few trees.
+SPREAD_ROWS = 12_000
 # The median's trees grow in number with the sections, within these limits, and each sees about this many inputs.
-SECTIONS_PER_TREE, FEWEST_TREES, MOST_TREES = 2.2, 120, 500
+SECTIONS_PER_TREE, FEWEST_TREES, MOST_TREES = 3.2, 90, 340
 INPUTS_PER_TREE = 22
 # An error in wear costs more, in the measure's own unit, where the scale is compressed. Weighting by that cost in
 # full would leave too few rows that count, so it is raised to this power.
 COST_POWER = 0.7
 # The weights that a baseline can get in the blend.
 BLEND_WEIGHTS = np.arange(6) / 5
+# What the trials on unseen sites and in unseen years count for. A real forecast is always of an unseen year.
+TRIAL_WEIGHTS = [1, 3]
 # So many origins stand for the network when the fitted trees are read.
 SAMPLE = 600
 
@@ -137,7 +141,8 @@ def _blend(lessons: Lessons, centre: _Centre, guess: np.ndarray, simple: baselin
     if errors[:, choices.max(axis=1) == 1].min() > 1:
         return None
     gap = float(np.median(lessons.years[next_survey]))
-    return Blend(choices[errors.mean(axis=0).argmin()].tolist(), gap, simple.yearly_change)
+    best = np.average(errors, axis=0, weights=TRIAL_WEIGHTS[: len(trials)]).argmin()
+    return Blend(choices[best].tolist(), gap, simple.yearly_change)
 
 
 def _errors_of_blends(
@@ -170,7 +175,13 @@ def _fit_spreads(
 
 
 def _sides(errors: lgb.Dataset, seed: int) -> tuple[lgb.Booster, lgb.Booster]:
-    settings = SPREAD | {"seed": seed, "min_data_in_leaf": max(errors.construct().num_data() // 50, 30)}
+    rows = errors.construct().num_data()
+    settings = SPREAD | {
+        "seed": seed,
+        "min_data_in_leaf": max(min(rows, SPREAD_ROWS) // 50, 30),
+        "bagging_fraction": min(SPREAD_ROWS / rows, 1),
+        "bagging_freq": 5,
+    }
     below, above = (lgb.train(settings | {"alpha": alpha}, errors, SPREAD_ROUNDS) for alpha in (0.05, 0.95))
     return below, above
 
