@@ -14,6 +14,7 @@ from modeling.forecasting.forecaster import counts_wheel_paths
 from modeling.forecasting.lessons import Lessons, prepare
 from modeling.forecasting.measures import Measure
 from modeling.forecasting.trees import Blend, TreeForecaster, lacking, spreads, with_horizon
+from modeling.forecasting.years import is_in_service
 
 FOLDS = 3
 # The spreads' trees are too small to overfit much, so two folds do.
@@ -39,7 +40,7 @@ INPUTS_PER_TREE = 22
 COST_POWER = 0.7
 # The weights that a baseline can get in the blend.
 BLEND_WEIGHTS = np.arange(6) / 5
-# What the trials on unseen sites and in unseen years count for. A real forecast is always of an unseen year.
+# What the trials on unseen sites and in unseen years count for. A network in service forecasts unseen years.
 TRIAL_WEIGHTS = [1, 3]
 # So many origins stand for the network when the fitted trees are read.
 SAMPLE = 600
@@ -52,7 +53,7 @@ def fit(pairs: pd.DataFrame, measure: Measure, surface: str, seed: int) -> TreeF
     centre = _Centre(lessons, seed)
 
     guess, widening = _guess_unseen_sites(lessons, centre, seed)
-    blend = _blend(lessons, centre, guess, baselines.Baselines.fit(pairs, measure))
+    blend = _blend(lessons, centre, guess, baselines.Baselines.fit(pairs, measure), is_in_service(pairs))
     if blend:
         guess += blend.shift(lessons.pairs, lessons.years, guess * lessons.step, measure) / lessons.step
     below, above, scores = _fit_spreads(lessons, guess, seed)
@@ -123,7 +124,9 @@ def _guess_unseen_sites(lessons: Lessons, centre: _Centre, seed: int) -> tuple[n
     return guess, calibration.widening(change - guess[probed], change[:, None] - bare[probed], lacks)
 
 
-def _blend(lessons: Lessons, centre: _Centre, guess: np.ndarray, simple: baselines.Baselines) -> Blend | None:
+def _blend(
+    lessons: Lessons, centre: _Centre, guess: np.ndarray, simple: baselines.Baselines, in_service: bool
+) -> Blend | None:
     """Two trials at the next survey: unseen sites, and unseen years. If a baseline wins either, the best blend."""
     pairs = lessons.pairs
     real = ~pairs["drawn"].to_numpy()
@@ -131,7 +134,7 @@ def _blend(lessons: Lessons, centre: _Centre, guess: np.ndarray, simple: baselin
     trials = [(next_survey, guess[next_survey])]
     cutoff = pairs["origin_date"].iloc[next_survey].quantile(PAST_SHARE, interpolation="lower")
     past = np.flatnonzero(real & (pairs["target_date"] < cutoff))
-    if len(past) >= calibration.MIN_PAIRS:
+    if in_service and len(past) >= calibration.MIN_PAIRS:
         later = next_survey[pairs["origin_date"].iloc[next_survey] >= cutoff]
         trees = centre.fit_quickly(past)
         trials.append((later, np.asarray(trees.predict(lessons.inputs[later], num_threads=1))))

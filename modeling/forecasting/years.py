@@ -58,7 +58,7 @@ class YearEffects:
             # Networks differ in their rate by about as much as the usual rate itself.
             lean = doubt**2 / (doubt**2 + usual_rate**2)
             by_year, doubt = by_year + lean * (rate - usual_rate) * time, doubt * np.sqrt(1 - lean)
-        return cls(pd.Series(by_year * _is_in_service(pairs), years), float(spread), float(doubt))
+        return cls(pd.Series(by_year * is_in_service(pairs), years), float(spread), float(doubt))
 
     def removed_from(self, pairs: pd.DataFrame, measure: Measure) -> np.ndarray:
         """Each pair's later reading, had it been taken as its first one was. One at a bound stays there."""
@@ -77,9 +77,10 @@ class YearEffects:
         )
 
 
-def _is_in_service(pairs: pd.DataFrame) -> bool:
-    """Whether most sections were surveyed lately. In an archive such as LTPP, forecasts start from years long past,
-    whose effects are known, so the trees may learn them.
+def is_in_service(pairs: pd.DataFrame) -> bool:
+    """Whether most sections were surveyed in the last RECENT_YEARS of the pairs.
+
+    In an archive such as LTPP, forecasts start from years long past, so the trees may learn what those years did.
     """
     last_year = pairs.groupby("section_id")["target_date"].max().dt.year
     return bool(last_year.median() > last_year.max() - RECENT_YEARS)
