@@ -141,8 +141,10 @@ def scores(db):
     table = {}
     for measure, own in pairs.groupby("target"):
         errors, long = own.loc[:, "mae":].astype(float), own["years"] > 5
-        weights = survival_weights(db, measure, own[long])
         table[measure, "up to 3"] = errors[own["years"] <= 3].mean()
+        if not long.any():
+            continue
+        weights = survival_weights(db, measure, own[long])
         table[measure, "over 5"] = errors[long].mean()
         table[measure, "over 5, weighted"] = errors[long].mul(weights, axis=0).sum() / weights.sum()
     if table:

@@ -143,7 +143,8 @@ def _blend(
     errors = np.array([_errors_of_blends(lessons, simple, choices, *trial) for trial in trials])
     if errors[:, choices.max(axis=1) == 1].min() > 1:
         return None
-    gap = float(np.median(lessons.years[next_survey]))
+    # The weights were chosen on all of these, so they hold for all but the longest gaps.
+    gap = float(np.quantile(lessons.years[next_survey], 0.9))
     best = np.average(errors, axis=0, weights=TRIAL_WEIGHTS[: len(trials)]).argmin()
     return Blend(choices[best].tolist(), gap, simple.yearly_change)
 
