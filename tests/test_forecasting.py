@@ -47,8 +47,10 @@ def test_curves_make_engineering_sense(trained_db, copy_of, measure, highest):
     steps = rows.groupby("section_id")[["lower", "value", "upper"]].diff()
     assert steps.min(axis=None) >= 0
     year = rows.groupby("section_id").cumcount() + 1
-    assert rows["extrapolated"].equals(year > 10)
-    assert (steps["value"][(year > 10) & (rows["value"] < highest)] > 0).all()
+    trained = ~rows["from_prior"]
+    assert rows["extrapolated"][year > 1].equals(((year > 10) | ~trained)[year > 1])
+    # Asphalt's cracking stops at about half of the lane.
+    assert (steps["value"][trained & (year > 10) & (rows["value"] < highest / 2)] > 0).all()
 
 
 def test_a_date_gets_one_forecast_however_it_is_asked_for(trained_db, copy_of, tmp_path):

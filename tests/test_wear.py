@@ -97,6 +97,16 @@ def test_a_change_of_equipment_in_the_last_year_is_not_repeated(db):
     assert (by_year(pavecast.forecast("iri", years=1)) / readings[:, -1:]).mean() < 1.08
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_three_noisy_surveys_with_changes_of_equipment_still_give_wear(db, seed):
+    random, years = np.random.default_rng(seed), [2021, 2022, 2023]
+    true = random.lognormal(0, 0.3, (300, 1)) * 1.03 ** np.arange(3)
+    record(db, true * [1.04, 0.93, 1.04] * random.lognormal(0, 0.15, true.shape), years)
+    pavecast.train("iri")
+    forecast = by_year(pavecast.forecast("iri"))
+    assert 0.012 < np.log(forecast[:, -1] / forecast[:, 0]).mean() / 9 < 0.055
+
+
 def test_where_readings_are_mostly_noise_the_next_survey_is_forecast_no_worse_than_by_a_baseline(db, rows):
     years = list(range(2005, 2017))
     record(db, steady(years, noise=0.12), years)

@@ -19,8 +19,13 @@ YEARS = 10
 NEIGHBOURS = 20
 # How much a gap in condition, in rate of wear and in length of history counts against a stand-in.
 IMPORTANCE = np.array([0.5, 1, 0.3])
-# A road that wears faster than its stand-in keeps that lead, less this share each year.
+# A road that wears faster than its stand-in keeps that lead, less this share each year. Where real pairs reach
+# fewer years than SURE_YEARS, more of a lead is noise, and it fades faster.
 FADING = 0.05
+SURE_YEARS = 6
+# For each year that real pairs reach, completed records may wear this share faster or slower than from one survey to
+# the next. A short history cannot show that wear speeds up, and its few stand-ins repeat their errors many times.
+LEEWAY = 0.07
 
 
 def completed(pairs: pd.DataFrame, measure: Measure, random: np.random.Generator) -> pd.DataFrame:
@@ -34,6 +39,7 @@ def completed(pairs: pd.DataFrame, measure: Measure, random: np.random.Generator
         pair=np.arange(len(pairs)), drawn=False, is_next_survey=is_next_survey(pairs)
     )
     pair, years, wear = _drawn_readings(pairs, origins, measure, random)
+    wear = wear + _drift_correction(pairs, origins, measure, pair, years, wear)
     drawn = pd.DataFrame({"horizon_years": years, "target_value": measure.value(wear), "pair": pair})
     # Where surveys are years apart, the one nearest to YEARS may come after it.
     usual_gap = np.median(pairs["horizon_years"].iloc[origins.first])
@@ -52,6 +58,7 @@ def _drawn_readings(
     # The jitter spreads the draws over roads whose states are equal, as whole-number ratings often are.
     nearby = KDTree(candidates * scale + random.normal(0, 0.01, candidates.shape))
 
+    fading = FADING * max(SURE_YEARS / _reach(pairs), 1) ** 2
     found = []
     pair, reached, state = origins.first, years[origins.last], at_target[origins.last]
     while len(pair):
@@ -61,16 +68,43 @@ def _drawn_readings(
         gap = state - candidates[stand_in]
 
         road, copied = origins.pairs_of(stand_in)
-        lead = _gap_after(gap[road], years[copied])[:, 0]
+        lead = _gap_after(gap[road], years[copied], fading)[:, 0]
         found.append((pair[road], reached[road] + years[copied], wear[copied] + lead))
 
         end = origins.last[stand_in]
-        reached, state = reached + years[end], at_target[end] + _gap_after(gap, years[end])
+        reached, state = reached + years[end], at_target[end] + _gap_after(gap, years[end], fading)
     return [np.concatenate(column) for column in zip(*found, strict=True)]
 
 
-def _gap_after(gap: np.ndarray, years: np.ndarray) -> np.ndarray:
+def _drift_correction(
+    pairs: pd.DataFrame,
+    origins: Origins,
+    measure: Measure,
+    pair: np.ndarray,
+    years: np.ndarray,
+    wear: np.ndarray,
+) -> np.ndarray:
+    """What to add to each drawn reading, so that at every horizon the mean rate of wear is within its LEEWAY."""
+    start, real_years = measure.wear(pairs["origin_value"]), pairs["horizon_years"].to_numpy()
+    real_change = measure.wear(pairs["target_value"]) - start
+    usual = real_change[origins.first].sum() / real_years[origins.first].sum()
+    leeway = abs(usual) * LEEWAY * _reach(pairs)
+
+    rows = pd.DataFrame({"years": np.r_[real_years, years], "change": np.r_[real_change, wear - start[pair]]})
+    rows["drawn"] = np.arange(len(rows)) >= len(pairs)
+    means = rows.groupby(rows["years"].round()).transform("mean")[rows["drawn"]]
+    allowed = means["change"].clip((usual - leeway) * means["years"], (usual + leeway) * means["years"])
+    # Where real pairs are many they stand, and the drawn ones are not bent to make up for them.
+    return ((allowed - means["change"]) * means["drawn"]).to_numpy()
+
+
+def _reach(pairs: pd.DataFrame) -> float:
+    """How many years the real pairs span, but for a few."""
+    return float(pairs["horizon_years"].quantile(0.99))
+
+
+def _gap_after(gap: np.ndarray, years: np.ndarray, fading: float) -> np.ndarray:
     """What becomes of the gap between the states of a road and its stand-in."""
     condition, rate, history = gap.T
-    left = np.exp(-FADING * years)
-    return np.column_stack([condition + rate * (1 - left) / FADING, rate * left, history])
+    left = np.exp(-fading * years)
+    return np.column_stack([condition + rate * (1 - left) / fading, rate * left, history])
