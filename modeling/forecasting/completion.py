@@ -23,7 +23,7 @@ IMPORTANCE = np.array([0.5, 1, 0.3])
 # fewer years than SURE_YEARS, more of a lead is noise, and it fades faster.
 FADING = 0.05
 SURE_YEARS = 6
-# For each year that real pairs reach, completed records may wear this share faster or slower than from one survey to
+# For each year of so short a reach, completed records may wear this share faster or slower than from one survey to
 # the next. A short history cannot show that wear speeds up, and its few stand-ins repeat their errors many times.
 LEEWAY = 0.07
 
@@ -39,7 +39,10 @@ def completed(pairs: pd.DataFrame, measure: Measure, random: np.random.Generator
         pair=np.arange(len(pairs)), drawn=False, is_next_survey=is_next_survey(pairs)
     )
     pair, years, wear = _drawn_readings(pairs, origins, measure, random)
-    wear = wear + _drift_correction(pairs, origins, measure, pair, years, wear)
+    if _reach(pairs) < SURE_YEARS:
+        # A road with no cracks at all has not drifted, and stays as it is.
+        is_sound = measure.value(wear) == measure.minimum
+        wear = np.where(is_sound, wear, wear + _drift_correction(pairs, origins, measure, pair, years, wear))
     drawn = pd.DataFrame({"horizon_years": years, "target_value": measure.value(wear), "pair": pair})
     # Where surveys are years apart, the one nearest to YEARS may come after it.
     usual_gap = np.median(pairs["horizon_years"].iloc[origins.first])
