@@ -42,12 +42,12 @@ def error_quantiles(
     """
     years = pairs["horizon_years"].to_numpy()
     site, section = (pd.factorize(pairs[name])[0] for name in ("site_id", "section_id"))
-    horizon = years[~pairs["drawn"]].max()
+    longest_real = years[~pairs["drawn"]].max()
     limits = [0, *knots, np.inf]
 
     def cell(inside: np.ndarray, place: int) -> list[float]:
         near = (years >= limits[place]) & (years <= limits[place + 2])
-        if knots[place] <= REAL_PAIRS_YEARS and knots[place] <= horizon:
+        if knots[place] <= min(REAL_PAIRS_YEARS, longest_real):
             near &= ~pairs["drawn"].to_numpy()
         choices = (rows for rows in (inside & near, near) if len(np.unique(site[rows])) >= CELL_SITES)
         rows = next(choices, np.ones_like(near))

@@ -52,7 +52,8 @@ def training(db: Db, target: str, surface: str | None, seed: int, curve: Curve) 
 
     folds = {"sites": by_site}
     if teachers:
-        folds = {name: _testable(pairs, _splits(pairs, name, seed), teachers) for name in ("sites", "future")}
+        folds["future"] = _splits(pairs, "future", seed)
+        folds = {name: _testable(pairs, parts, teachers) for name, parts in folds.items()}
         if not folds["future"]:
             log.warning("The surveys span too few years to validate on later years as well.")
     return Training(
