@@ -173,6 +173,17 @@ def test_a_share_range_leaves_what_was_measured_alone(curves):
     assert found[["poor_lower", "poor", "poor_upper"]].tolist() == pytest.approx([0.5, 0.75, 1], abs=0.001)
 
 
+def test_a_variable_sets_how_far_share_ranges_reach(curves):
+    curves(*((f"s{n}", "iri", 2.5, 0, 1) for n in range(30)))
+    ends = "set variable years = 1; select poor_lower, poor_upper from results.share where year = 2021"
+    usual, same, narrow = (
+        pavecast.sql(f"set variable range_z = {z}; {ends} and measure = 'iri'").iloc[0].tolist()
+        for z in ("null", 1.645, 0.842)
+    )
+    assert usual == same
+    assert usual[0] < narrow[0] < narrow[1] < usual[1]
+
+
 def test_shared_errors_are_learned_from_held_out_pairs(db, insert):
     year, site, part = np.indices((8, 60, 5)).reshape(3, -1)
     draw = np.random.default_rng(0).normal

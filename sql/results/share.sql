@@ -2,7 +2,8 @@
 -- length in each class if no work is done. A section surveyed in the year counts as measured. Any other adds its
 -- probabilities, so the shares differ from a count of ratings. Counted and left out add up to the whole network.
 -- The 90% ranges allow for the errors that a whole site shares, and those that the whole network does; see
--- results.shared_error. They have no width where nothing is forecast.
+-- results.shared_error. They have no width where nothing is forecast. Their ends lie 1.645 standard deviations out;
+-- for another level, such as 90% on one side, `set variable range_z = 1.282`.
 --
 --   good: Share that is Good, 0 to 1
 --   fair: Share that is Fair
@@ -113,14 +114,15 @@ counted as (
 ranged as (
     select
         *,
+        coalesce(getvariable('range_z')::double, 1.645) as range_z,
         asin(sqrt(least(good_mean, 1))) as good_angle,
         good_deviation / nullif(sin(2 * good_angle), 0) as good_turn,
-        list_transform([-1.645, 1.645], lambda z: coalesce(
+        list_transform([-range_z, range_z], lambda z: coalesce(
             good_part * (pow(sin(least(greatest(good_angle + z * good_turn, 0), pi() / 2)), 2) - good_mean), 0
         )) as good_reach,
         asin(sqrt(least(poor_mean, 1))) as poor_angle,
         poor_deviation / nullif(sin(2 * poor_angle), 0) as poor_turn,
-        list_transform([-1.645, 1.645], lambda z: coalesce(
+        list_transform([-range_z, range_z], lambda z: coalesce(
             poor_part * (pow(sin(least(greatest(poor_angle + z * poor_turn, 0), pi() / 2)), 2) - poor_mean), 0
         )) as poor_reach
     from counted
