@@ -1,0 +1,1 @@
+"""Choosing one sequence of treatments for every project, within budgets and goals."""
