@@ -8,6 +8,8 @@ from modeling.planning.freshness import refresh as refresh
 from modeling.planning.questions import ratings as ratings
 from modeling.planning.questions import remaining_life as remaining_life
 from modeling.planning.questions import shares as shares
+from modeling.programme.drafting import treatments as treatments
+from modeling.programme.plans import plan as plan
 from modeling.report import figure as figure
 from modeling.report import report as report
 from modeling.runs import choose_run as choose_run

@@ -6,7 +6,17 @@ import sys
 
 import click
 
-from pavecast.commands import experiments, forecasts, loading, planning, queries, runs, studies, verification
+from pavecast.commands import (
+    experiments,
+    forecasts,
+    loading,
+    planning,
+    plans,
+    queries,
+    runs,
+    studies,
+    verification,
+)
 from warehouse.errors import PavecastError
 from warehouse.interrupts import watch_for_ctrl_c
 
@@ -25,7 +35,7 @@ def pavecast(db: str | None) -> None:
         os.environ["PAVECAST_DB"] = db
 
 
-for module in (loading, queries, forecasts, verification, planning, experiments, studies, runs):
+for module in (loading, queries, forecasts, verification, planning, plans, experiments, studies, runs):
     for command in module.COMMANDS:
         pavecast.add_command(command)
 

@@ -11,7 +11,7 @@ import duckdb
 
 from warehouse import text
 from warehouse.database import Db
-from warehouse.query import result
+from warehouse.query import Frames, result
 from warehouse.text import Relation
 from warehouse.units import System
 
@@ -47,16 +47,22 @@ def show_tables(outcome: "Outcome", format: str) -> None:
 
 
 def deliver(
-    query: str, db: Db = None, *, out: str | None = None, format: str = "table", units: System = "metric"
+    query: str,
+    db: Db = None,
+    *,
+    out: str | None = None,
+    format: str = "table",
+    units: System = "metric",
+    frames: Frames = None,
 ) -> None:
     """Write a query's rows to the file `out`, or print them."""
     if out:
         from warehouse.export import export_query
 
-        export_query(query, out, db, units=units)
+        export_query(query, out, db, units=units, frames=frames)
         log.info("Wrote %s", out)
     else:
-        with result(query, db, units=units) as rows:
+        with result(query, db, units=units, frames=frames) as rows:
             show(rows, format)
 
 

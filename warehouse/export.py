@@ -1,17 +1,14 @@
 """Writing a table, view or query to Parquet, CSV or xlsx, in pieces."""
 
 import difflib
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date
 from pathlib import Path
-from typing import Any
 
 import duckdb
 
-from warehouse import conversion, gis, maps, text
+from warehouse import conversion, gis, maps, text, workbooks
 from warehouse.attach import CATALOG, Connection
 from warehouse.database import Db, connect, is_simulated
 from warehouse.definitions import REFERENCE, Meaning
@@ -24,9 +21,6 @@ from warehouse.units import BY_MEASURE, System
 
 Meanings = dict[str, Meaning]
 
-SHEET_ROWS = 1_048_576
-SHEET_COLUMNS = 16_384
-CELL_CHARACTERS = 32_767
 _BATCH_ROWS = 122_880
 _NOT_IN_PARQUET = r"\bINTERVAL\b|\bUNION\("
 
@@ -52,10 +46,14 @@ def export(name: str, file: File, db: Db = None, *, units: System = "metric", fr
     return path
 
 
-def export_query(query: str, file: File, db: Db = None, *, units: System = "metric") -> Path:
+def export_query(
+    query: str, file: File, db: Db = None, *, units: System = "metric", frames: Frames = None
+) -> Path:
     """As `export`, for one of our own queries. Columns are described as in the views that it reads."""
     path = writable(file, db)
     with connect(db) as con:
+        for name, frame in (frames or {}).items():
+            con.register(name, frame)
         _write(con, query, [(found[3], found[4]) for found in REFERENCE.finditer(query)], path, units)
     return path
 
@@ -119,67 +117,10 @@ def _parquet(rows: Relation, path: Path, columns: Meanings, about: dict[str, str
 
 
 def _xlsx(rows: Relation, path: Path, columns: Meanings, about: dict[str, str]) -> None:
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import XlsxFileError
-
-    if len(columns) > SHEET_COLUMNS:
-        raise PavecastError(
-            f"A sheet holds {SHEET_COLUMNS:,} columns, and there are {len(columns):,}. Use .parquet or .csv."
-        )
-    if rows.limit(SHEET_ROWS).shape[0] == SHEET_ROWS:
-        raise PavecastError(
-            f"A sheet holds {SHEET_ROWS - 1:,} rows, and there are more. Use .parquet or .csv."
-        )
-    native = ("boolean", "date", "timestamp")
-    cells = rows.project(
-        ", ".join(
-            f"#{place}" if text.is_number(kind.id) or kind.id in native else f"#{place}::varchar"
-            for place, kind in enumerate(rows.types, 1)
-        )
-    )
-    book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
-    bold = book.add_format({"bold": True})
-    styles = {"date": "yyyy-mm-dd", "timestamp": "yyyy-mm-dd hh:mm:ss", "varchar": "@"}
-    formats = [book.add_format({"num_format": styles.get(kind.id, "General")}) for kind in cells.types]
-    sheet = book.add_worksheet("data")
-    sheet.freeze_panes(1, 0)
-    for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True)):
-        sheet.set_column(place, place, max(len(name) + 2, 19 if kind.id == "timestamp" else 11))
-        sheet.write_string(0, place, name, bold)
-    for row_no, row in enumerate(text.one_by_one(cells), 1):
-        for place, value in enumerate(row):
-            if value is not None:
-                _write_cell(sheet, row_no, place, value, formats[place])
-
-    legend = book.add_worksheet("columns")
-    legend.set_column(0, 0, 32)
-    lines = [
-        ("column", "unit", "description"),
-        *((name, m.unit, m.description) for name, m in columns.items()),
-    ]
-    for row_no, line in enumerate([*lines, (), *about.items()]):
-        for place, value in enumerate(line):
-            legend.write_string(row_no, place, value, None if row_no else bold)
-    try:
-        book.close()
-    except XlsxFileError as error:
-        raise PavecastError(f"Cannot write the workbook: {error}") from None
-
-
-def _write_cell(sheet: Any, row_no: int, place: int, value: Any, style: Any) -> None:
-    if isinstance(value, bool):
-        sheet.write_boolean(row_no, place, value)
-    elif isinstance(value, date) and value.year >= 1900:
-        sheet.write_datetime(row_no, place, value, style)
-    # Excel has no dates before 1900, and keeps 15 digits of a number.
-    elif isinstance(value, str | date) or (isinstance(value, int) and abs(value) >= 10**15):
-        if len(str(value)) > CELL_CHARACTERS:
-            raise PavecastError(f"Row {row_no:,} has a value too long for a cell. Use .parquet or .csv.")
-        sheet.write_string(row_no, place, str(value), style)
-    elif math.isfinite(value):
-        sheet.write_number(row_no, place, value)
-    elif math.isinf(value):
-        sheet.write_string(row_no, place, str(value))
+    with workbooks.workbook(path) as book:
+        workbooks.add_rows(book, "data", rows)
+        described = [(name, meaning.unit, meaning.description) for name, meaning in columns.items()]
+        workbooks.add_legend(book, "columns", [*described, (), *about.items()])
 
 
 _WRITERS = {".csv": _csv, ".parquet": _parquet, ".xlsx": _xlsx, **dict.fromkeys(maps.DRIVERS, maps.write)}

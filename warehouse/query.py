@@ -1,7 +1,7 @@
 """Running a user's SQL, which can change nothing unless asked to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -17,9 +17,10 @@ from warehouse.units import System
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 # Frames that a query can read as tables, by name.
-Frames: TypeAlias = "dict[str, pd.DataFrame] | None"
+Frames: TypeAlias = "Mapping[str, pd.DataFrame | pa.Table] | None"
 
 _EXPLAIN = re.compile(r"\s*explain\s+(analy[sz]e\s+|\((analy[sz]e|format)[\w\s,]*\))?", re.IGNORECASE)
 _VARIABLE = re.compile(r"(\s|--.*\n)*(re)?set\s+variable\s", re.IGNORECASE)

@@ -8,11 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from modeling.evaluation.models import Stored
-from modeling.evaluation.quantiles import PROBABILITIES, bounds, place_of
-from modeling.forecasting.forecaster import MAX_YEARS, Curves
+from modeling.evaluation.quantiles import bounds, place_of
+from modeling.forecasting.forecaster import MAX_YEARS, Curves, stored_curves
 from modeling.forecasting.marts import Batches
 from modeling.forecasting.priors import Prior
 from modeling.forecasting.starts import Forecast, Forecasters, forecast_starts, forecasters_of, obstacles
@@ -79,13 +78,10 @@ def _from_outlook(db: Db, measure: str, places: list[int]) -> Source:
             skipped = rows[["section_id"]].assign(
                 reason=rows["reason"].where(rows["surveyed"], NEVER_SURVEYED)
             )
-            curves = []
-            # The curves of one surface share their knots.
-            for _, own in rows.dropna(subset="horizon_years").groupby(rows["surface_type"] == "asphalt"):
-                knots = np.array(stored["knots"][own.index[0]].as_py())
-                values = pc.list_flatten(stored["quantiles"].take(own.index.to_numpy())).to_numpy()
-                values = values.reshape(len(own), len(knots), len(PROBABILITIES))[:, :, places]
-                curves.append(Forecast(own, Curves(knots, values), own["horizon_years"].iloc[0]))
+            curves = [
+                Forecast(own, Curves(knots, values[:, :, places]), own["horizon_years"].iloc[0])
+                for own, (knots, values) in stored_curves(stored, rows.dropna(subset="horizon_years"))
+            ]
             yield curves, skipped.dropna()
 
 

@@ -35,7 +35,12 @@ def explain(
     """The SHAP contributions behind a section's forecast `years` ahead, in the measure's unit.
 
     They add up to the forecast less the latest reading. They describe the model, not causes.
+    With "plan" for the measure, it tells instead why the newest plan, or `run`, gave the section its work or none.
     """
+    if measure.lower() == "plan":
+        from modeling.programme.reasons import explain_plan
+
+        return explain_plan(section_id, db, run, units)
     with connect(db) as con:
         target = find_measure(con, measure).name
         parent, models = trained_models(con, target, run)

@@ -2,11 +2,14 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.special import ndtri
 
 from modeling.evaluation.quantiles import PROBABILITIES
@@ -33,6 +36,15 @@ class Curves(NamedTuple):
         share = ((years - self.knots[left]) / np.diff(self.knots)[left])[:, None]
         start = self.values[origin, left].astype(float)
         return (start + share * (self.values[origin, left + 1] - start)).round(4)
+
+
+def stored_curves(stored: pa.Table, rows: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, Curves]]:
+    """The `rows` on each surface, and their curves. Their index gives their places among the `stored` rows."""
+    # The curves of one surface share their knots.
+    for _, own in rows.groupby(rows["surface_type"] == "asphalt"):
+        knots = np.array(stored["knots"][own.index[0]].as_py())
+        values = pc.list_flatten(stored["quantiles"].take(own.index.to_numpy())).to_numpy()
+        yield own, Curves(knots, values.reshape(len(own), len(knots), len(PROBABILITIES)))
 
 
 @dataclass(kw_only=True)

@@ -25,25 +25,36 @@ def names(by: str | Sequence[str] | None) -> list[str]:
     return list(dict.fromkeys(_SHORT_NAMES.get(name, name) for name in given))
 
 
+def columns(con: Connection, units: System) -> dict[str, str]:
+    """All that sections can be picked by: each name, and the SQL for it on results.section_attribute."""
+    found = {name: identifier(name) for name in meanings(con, "results", "section_attribute", units)}
+    del found["attributes"]
+    for name, numeric, fractional in con.execute(_OWN_ATTRIBUTES).fetchall():
+        kind = ("double" if fractional else "hugeint") if numeric else "varchar"
+        found[name] = f"attributes[{literal(name)}]::{kind}"
+    return found
+
+
+def selection(wanted: dict[str, str]) -> str:
+    """A query for some of the `columns`."""
+    selected = ", ".join(f"{value} as {identifier(name)}" for name, value in wanted.items())
+    return f"select {selected} from results.section_attribute"
+
+
 def script(con: Connection, by: list[str], where: str | None, units: System) -> str:
     """SQL that makes TABLE, with the columns `by` of the sections that meet `where`, and puts it to use."""
     if not by and where is None:
         return ""
-    columns = {name: identifier(name) for name in meanings(con, "results", "section_attribute", units)}
-    del columns["attributes"]
-    for name, numeric, fractional in con.execute(_OWN_ATTRIBUTES).fetchall():
-        kind = ("double" if fractional else "hugeint") if numeric else "varchar"
-        columns[name] = f"attributes[{literal(name)}]::{kind}"
-    if unknown := [name for name in by if name not in columns]:
+    known = columns(con, units)
+    if unknown := [name for name in by if name not in known]:
         raise PavecastError(
-            f"Sections have no {unknown[0]!r} to group by. Choose from {', '.join(columns)}, "
+            f"Sections have no {unknown[0]!r} to group by. Choose from {', '.join(known)}, "
             "or map it under [attribute]."
         )
     try:
         duckdb.SQLExpression("true" if where is None else where)
     except duckdb.Error as error:
         raise PavecastError(f"--where takes one SQL condition, such as \"route = 'I35'\". {error}") from None
-    selected = ", ".join(f"{value} as {identifier(name)}" for name, value in columns.items())
     labels = ", ".join(map(identifier, by))
     return f"""
         create temp table {TABLE} as
@@ -51,7 +62,7 @@ def script(con: Connection, by: list[str], where: str | None, units: System) -> 
             section_id,
             {f"dense_rank() over (order by {labels})" if by else "null"}::varchar as group_name,
             {f"struct_pack({labels})" if by else "null"} as labels
-        from (select {selected} from results.section_attribute)
+        from ({selection(known)})
         where ({where or "true"}\n);
         set variable groups = '{TABLE}';
     """

@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import date
+from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -16,12 +17,16 @@ from warehouse.conversion import in_units
 from warehouse.database import Db, connect
 from warehouse.days import day
 from warehouse.errors import PavecastError
-from warehouse.query import sql
+from warehouse.query import Frames, sql
 from warehouse.quoting import literal
 from warehouse.units import System, us_column_name
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
+
+    from modeling.programme.rules import Treatments
+    from modeling.programme.work import Work
 
 log = logging.getLogger("pavecast")
 
@@ -35,6 +40,8 @@ _VIEWS = {
     ("remaining_life", False): ("results.remaining_life", "years, years_lower, section_id"),
     ("remaining_life", True): ("results.life_left_out", "section_id"),
 }
+_WORK = "curve_with_work"
+_USE_WORK = f"set variable work = '{_WORK}';\n"
 _COUNTED = "from results.outlook_curve where in_outlook and poor_edge is not null"
 _WITH_AREA = (
     "from results.section where area_m2 is not null and run_id in (select run_id from results.outlook_run)"
@@ -51,6 +58,8 @@ class Options:
     `good` and `poor` replace the limits of the measures that they name, as in `poor={"iri": 3.0}`.
     `where` is an SQL condition on results.section_attribute, and `by` groups shares by its columns. Limits and
     conditions are in `units`. `weight` is `lane-length` or `area`. `left_out` asks for what is not counted, and why.
+    `work` is a file or frame of section_id, year and treatment: the answer is then for if that work is done. Its
+    treatments are those of the file `treatments`, or else of the latest plan, or kinds of recorded work.
     """
 
     measure: str | None = None
@@ -65,6 +74,8 @@ class Options:
     by: str | Sequence[str] | None = None
     weight: str = "lane-length"
     left_out: bool = False
+    work: "Work | None" = None
+    treatments: "Treatments | None" = None
     units: System = "metric"
 
 
@@ -84,31 +95,85 @@ def remaining_life(db: Db = None, **options: Any) -> "pd.DataFrame":
 
 
 @contextmanager
-def asking(question: str, db: Db, options: Options) -> Iterator[tuple[str, Db]]:
-    """The SQL that answers a question, and the warehouse, with its outlook up to date, to run it on."""
+def asking(question: str, db: Db, options: Options) -> Iterator[tuple[str, Db, Frames]]:
+    """The SQL that answers a question, the up-to-date warehouse to run it on, and the tables that it reads besides."""
     by = groups.names(options.by)
     if by and question != "shares":
         raise PavecastError("Only shares can be grouped. Pick sections with `where`.")
+    if options.work is None and options.treatments is not None:
+        raise PavecastError("--treatments defines the treatments of --work. Give that too.")
+    if options.work is not None and options.measured:
+        raise PavecastError("What work does is a forecast, so --work cannot go with --measured.")
     with connect(db) as con:
-        script = _variables(con, options) + groups.script(con, by, options.where, options.units)
+        script = _script(con, options)
     with freshness.current(db) as readable:
-        with connect(readable) as con:
-            try:
-                with in_units(con, script, options.units):
-                    con.execute(script or "select 1")
-            except duckdb.Error as error:
-                raise PavecastError(f"Cannot pick the sections. {error}") from None
-            _refuse_what_has_no_answer(con, question, options, by)
-            _describe_start(con, options)
-            if not options.measured:
-                _warn_of_missing_forecasts(con)
-                _warn_of_priors(con)
-        yield script + _query(question, options, by), readable
+        with _steered(readable, script, options.units) as con:
+            refuse_and_describe(con, question, options)
+            curves = None if options.work is None else _curves_with_work(con, readable, question, options)
+        frames = None if curves is None else {_WORK: curves}
+        yield script + _USE_WORK * bool(frames) + _query(question, options, by), readable, frames
+
+
+def steered(db: Db, options: Options) -> AbstractContextManager[Connection]:
+    """A connection on which the views of the outlook follow the options. It reads in metric units."""
+    with connect(db) as con:
+        return _steered(db, _script(con, options), options.units)
+
+
+def shares_with(
+    db: Db, options: Options, curves: "pa.Table | None", confidence: float | None = None
+) -> "pd.DataFrame":
+    """results.share, with curves that have work in them. With a `confidence`, each end of a range holds with that."""
+    with steered(db, options) as con:
+        if curves is not None:
+            con.register(_WORK, curves)
+            con.execute(_USE_WORK)
+        if confidence:
+            con.execute(f"set variable range_z = {NormalDist().inv_cdf(confidence)}")
+        return con.execute("from results.share order by year").df()
+
+
+def refuse_and_describe(con: Connection, question: str, options: Options) -> None:
+    """Refuse a question that has no answer. Of another, say where it starts and what it lacks."""
+    _refuse_what_has_no_answer(con, question, options, groups.names(options.by))
+    _describe_start(con, options, hint=question != "plan" and not options.left_out)
+    if not options.measured:
+        _warn_of_missing_forecasts(con)
+        _warn_of_priors(con)
 
 
 def _frame(question: str, db: Db, options: Options) -> "pd.DataFrame":
-    with asking(question, db, options) as (query, readable):
-        return sql(query, readable, units=options.units)
+    with asking(question, db, options) as (query, readable, frames):
+        return sql(query, readable, units=options.units, frames=frames)
+
+
+def _script(con: Connection, options: Options) -> str:
+    return _variables(con, options) + groups.script(
+        con, groups.names(options.by), options.where, options.units
+    )
+
+
+@contextmanager
+def _steered(db: Db, script: str, units: System) -> Iterator[Connection]:
+    with connect(db) as con:
+        try:
+            with in_units(con, script, units):
+                con.execute(script or "select 1")
+        except duckdb.Error as error:
+            raise PavecastError(f"Cannot pick the sections. {error}") from None
+        yield con
+
+
+def _curves_with_work(con: Connection, db: Db, question: str, options: Options) -> "pa.Table | None":
+    from modeling.programme.what_if import curves_with_work
+
+    years = MAX_YEARS if question == "remaining_life" else "years"
+    [(last_year,)] = con.execute(f"select base_year + {years} from results.outlook").fetchall()
+    asked = {
+        measure for (measure,) in con.execute("select distinct measure from results.threshold").fetchall()
+    }
+    assert options.work is not None
+    return curves_with_work(con, db, options.work, options.treatments, asked, last_year)
 
 
 def _variables(con: Connection, options: Options) -> str:
@@ -188,7 +253,7 @@ def _refuse_what_has_no_answer(con: Connection, question: str, options: Options,
     )
 
 
-def _describe_start(con: Connection, options: Options) -> None:
+def _describe_start(con: Connection, options: Options, hint: bool) -> None:
     [(base, gap, total)] = con.execute(
         "select base_date, max_gap_years, (select count(*) from results.network) from results.outlook"
     ).fetchall()
@@ -202,7 +267,7 @@ def _describe_start(con: Connection, options: Options) -> None:
         )
     message = f"Base date {base}. {known} of {total} sections are known since {base.year - gap}"
     message += f", {surveyed_later} of them from surveys after {base.year}." if surveyed_later else "."
-    if not options.left_out:
+    if hint:
         message += " --left-out lists what is not counted, and why."
     log.info(message)
 

@@ -100,6 +100,7 @@ def train(scheduler: str | None, format: str, **given: Any) -> None:
     "--level", default=0.9, show_default=True, help="Share of readings that the interval should cover."
 )
 @run
+@options.work
 @options.out
 @options.units
 @options.output_format
@@ -108,7 +109,7 @@ def train(scheduler: str | None, format: str, **given: Any) -> None:
 def forecast(
     scheduler: str | None, out: str | None, format: str, units: Any, db: str | None, **given: Any
 ) -> None:
-    """Forecast from each section's latest survey, if no work is done.
+    """Forecast from each section's latest survey, if no work is done, or with --work.
 
     \b
     Example:
@@ -119,7 +120,7 @@ def forecast(
     from warehouse.export import writable
 
     if out:
-        writable(out, db, inputs=[given["at"]] if given["at"] else [])
+        writable(out, db, inputs=filter(None, (given["at"], given["work"])))
     with pavecast.cluster(scheduler):
         deliver(store_forecast(db=db, **given), db, out=out, format=format, units=units)
 
@@ -133,11 +134,12 @@ def forecast(
 @options.output_format
 @options.db
 def explain(format: str, **given: Any) -> None:
-    """Show what drives one section's forecast.
+    """Show what drives one section's forecast or, with `plan` for MEASURE, why it got its work.
 
     \b
-    Example:
+    Examples:
       pavecast explain iri 01-0101
+      pavecast explain plan 01-0101
     """
     from pavecast.terminal import show
 

@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from typing import Any
+
 import click
 
 db = click.option("--db", metavar="FILE", help="The warehouse.  [default: PAVECAST_DB, else pavecast.duckdb]")
@@ -38,3 +40,33 @@ def named_numbers(
         return {name.lower(): float(number) for name, number in (text.split("=") for text in given)}
     except ValueError:
         raise click.BadParameter(f"Write it as {option.metavar}, with a number after the =.") from None
+
+
+def together(*decorators: Any) -> Any:
+    """Several options as one decorator."""
+
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+_LIMIT: dict[str, Any] = {"metavar": "MEASURE=LIMIT", "multiple": True, "callback": named_numbers}
+picking = together(
+    click.option("--where", metavar="SQL", help="Only the sections that meet this condition."),
+    click.option(
+        "--max-gap-years", type=click.IntRange(0, 49), help="Leave out older surveys.  [default: 5]"
+    ),
+    click.option("--good", help="Your own limit of Good, in --units.", **_LIMIT),
+    click.option("--poor", help="Your own limit of Poor, in --units.", **_LIMIT),
+)
+work = together(
+    click.option(
+        "--work", metavar="FILE", help="What if this work is done: rows of section_id, year and treatment."
+    ),
+    click.option(
+        "--treatments", metavar="FILE", help="Defines the treatments of --work.  [default: the latest plan's]"
+    ),
+)

@@ -10,15 +10,11 @@ from pavecast.commands import options
 
 log = logging.getLogger("pavecast")
 
-_LIMIT: dict[str, Any] = {"metavar": "MEASURE=LIMIT", "multiple": True, "callback": options.named_numbers}
 _SHARED = [
     click.option("--measure", help="Only this measure, or overall.  [default: all that have limits]"),
-    click.option("--where", metavar="SQL", help="Only the sections that meet this condition."),
-    click.option("--max-gap-years", type=click.IntRange(0, 49), help="Leave out older surveys.  [default: 5]"),
-    click.option("--good", help="Your own limit of Good, in --units.", **_LIMIT),
-    click.option("--poor", help="Your own limit of Poor, in --units.", **_LIMIT),
+    options.picking,
     click.option("--left-out", is_flag=True, help="List instead what is not counted, and why."),
-    options.out, options.units, options.output_format, options.db,
+    options.work, options.out, options.units, options.output_format, options.db,
 ]  # fmt: skip
 _YEARLY = [
     click.option(
@@ -31,28 +27,19 @@ _YEARLY = [
 ]
 
 
-def _with(*decorators: Any) -> Any:
-    def decorate(command: Any) -> Any:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return decorate
-
-
 def _answer(question: str, *, out: str | None, format: str, db: str | None, **given: Any) -> None:
     from modeling.planning.questions import Options, asking
     from pavecast.terminal import deliver
     from warehouse.export import writable
 
     if out:
-        writable(out, db)
-    with asking(question, db, Options(**given)) as (query, readable):
-        deliver(query, readable, out=out, format=format, units=given["units"])
+        writable(out, db, inputs=filter(None, [given["work"]]))
+    with asking(question, db, Options(**given)) as (query, readable, frames):
+        deliver(query, readable, out=out, format=format, units=given["units"], frames=frames)
 
 
 @click.command()
-@_with(*_YEARLY, *_SHARED)
+@options.together(*_YEARLY, *_SHARED)
 def ratings(**given: Any) -> None:
     """Rate each section and year Good, Fair or Poor, with the probability of Poor.
 
@@ -72,7 +59,7 @@ def ratings(**given: Any) -> None:
     show_default=True,
     help="What a section counts for.",
 )
-@_with(*_YEARLY, *_SHARED)
+@options.together(*_YEARLY, *_SHARED)
 def shares(**given: Any) -> None:
     """Give the share of the network that is Good, Fair and Poor in each year, measured and then forecast.
 
@@ -88,7 +75,7 @@ def shares(**given: Any) -> None:
 @click.option(
     "--base-date", metavar="YYYY-MM-DD", help="Count from here.  [default: the network's latest survey]"
 )
-@_with(*_SHARED)
+@options.together(*_SHARED)
 def remaining_life(**given: Any) -> None:
     """List the years until each section's first measure turns Poor.
 

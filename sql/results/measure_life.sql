@@ -2,7 +2,7 @@
 -- done. It follows the forecast from the latest reading, or from the usual one after work since. A reading that is
 -- Poor already has no life left, with or without a model. The range is where the ends of the 90% interval turn Poor.
 -- Null is beyond 50 years from the survey. A section that is in the outlook for one measure has all of its measures
--- here, however old their surveys.
+-- here, however old their surveys. With planned work, life lasts until the road turns Poor and stays so.
 --
 --   years [years]: Years until the forecast turns Poor; 0 if it already has
 --   years_lower [years]: Pessimistic end of the range
@@ -38,13 +38,18 @@ in_wear as (
         * exclude (quantiles),
         sign * poor_edge as poor_wear,
         list_transform(list_slice(quantiles, place, len(quantiles), per_knot), lambda x: sign * x::double) as stored,
-        case track
-            when 'median' then sign * origin_value
-            when 'pessimistic' then greatest(stored[1], sign * origin_value)
+        case
+            when with_work then stored[1]
+            when track = 'median' then sign * origin_value
+            when track = 'pessimistic' then greatest(stored[1], sign * origin_value)
             else least(stored[1], sign * origin_value)
         end as first_wear,
         list_prepend(first_wear, stored[2:]) as wear,
-        list_position(list_transform(wear, lambda x: x > poor_wear), true) as first_poor
+        list_transform(wear, lambda x: x > poor_wear) as is_poor,
+        case
+            when not with_work then list_position(is_poor, true)
+            when is_poor[-1] then coalesce(len(is_poor) + 2 - list_position(list_reverse(is_poor), false), 1)
+        end as first_poor
     from tracks
 ),
 
@@ -57,7 +62,7 @@ crossings as (
                 * (poor_wear - wear[first_poor - 1]) / (wear[first_poor] - wear[first_poor - 1])
         end as years_ahead,
         case
-            when first_poor = 1 and not after_work then 0
+            when first_poor = 1 and (with_work or not after_work) then 0
             when first_poor > 0 then round(greatest(years_ahead - (base_date - origin_date) / 365.25, 0), 2)
         end as life
     from in_wear

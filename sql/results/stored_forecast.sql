@@ -1,4 +1,4 @@
--- One row per forecast run, section and date. Each assumes that no work is done. Filter on run_id.
+-- One row per forecast run, section and date. Filter on run_id.
 --
 --   measure: Measure forecast
 --   date: Date forecast
@@ -7,6 +7,7 @@
 --   after_work: Whether it starts from the usual reading after work done since the survey
 --   from_prior: Whether it comes from LTPP's roads or the user's curve, the network having too few surveys
 --   upper [measure]: Upper end of the interval
+--   with_work: Whether the run was a what-if, made with `--work`. Any other assumes that no work is done
 select
     p.section_id,
     p.target_date as date,
@@ -22,7 +23,8 @@ select
     run.simulated,
     p.run_id,
     coalesce(p.after_work, false) as after_work,
-    p.model = 'prior' as from_prior
+    p.model = 'prior' as from_prior,
+    run.kind = 'what-if' as with_work
 from results.prediction as p
 inner join results.prediction_interval as i on p.run_id = i.run_id and p.row_id = i.row_id
 inner join results.run as run on p.run_id = run.run_id

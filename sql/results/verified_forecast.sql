@@ -18,6 +18,7 @@ with reach as (
 forecasts as (
     select run_id, measure, section_id, origin_date, origin_value, after_work, level, date, value, lower, upper
     from results.stored_forecast
+    where not with_work
 ),
 
 starts as (

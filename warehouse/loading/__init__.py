@@ -7,7 +7,7 @@ checks the cells, `merging` settles the rows against each other and the stored o
 
 from warehouse.loading.drafting import draft_mapping
 from warehouse.loading.job import load
-from warehouse.loading.section_dates import read_section_dates
+from warehouse.loading.section_lists import read_section_dates, read_work
 from warehouse.loading.unloading import loads, unload
 
-__all__ = ["draft_mapping", "load", "loads", "read_section_dates", "unload"]
+__all__ = ["draft_mapping", "load", "loads", "read_section_dates", "read_work", "unload"]

@@ -1,7 +1,6 @@
 """Reading a mapping: the TOML file that says what an agency's columns hold."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
@@ -11,7 +10,8 @@ from pydantic import ValidationError
 from warehouse.errors import PavecastError
 from warehouse.loading import unit_names
 from warehouse.loading.feeds import Target, declared
-from warehouse.loading.mapping_format import Document, Measure, Step, first_fault, unknown_name
+from warehouse.loading.mapping_format import Document, Measure, Step, place
+from warehouse.toml_files import first_fault, read_toml, unknown_name
 
 # The table that each kind of block fills, where its rows name their section and where they have milepoints.
 TABLES = {
@@ -40,16 +40,11 @@ CHOICES = {
 class Mapping:
     def __init__(self, path: Path) -> None:
         self.path = path
-        try:
-            self.toml = tomllib.loads(path.read_text("utf-8-sig"))
-        except FileNotFoundError:
-            raise PavecastError(f"There is no mapping {path}. `pavecast mapping FILE` drafts one.") from None
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-            raise PavecastError(f"{path} is not valid TOML in UTF-8: {error}") from None
+        self.toml = read_toml(path, "mapping", "pavecast mapping FILE")
         try:
             self.document = Document.model_validate(self.toml)
         except ValidationError as error:
-            self.refuse(first_fault(error))
+            self.refuse(first_fault(error, place))
         given = self.document.measure
         self.measures = {name: block for name, block in given.items() if isinstance(block, Measure)}
         self.steps = {name: block for name, block in given.items() if isinstance(block, Step)}

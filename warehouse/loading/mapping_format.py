@@ -1,59 +1,29 @@
 """What a mapping file may hold. Whether a block's names fit its table is for `blocks` to say."""
 
-import difflib
 import re
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
     PlainValidator,
-    ValidationError,
     model_validator,
 )
+
+from warehouse.toml_files import Table, listed
 
 # The name of a user's own measure or attribute.
 OWN_NAME = re.compile(r"[a-z][a-z0-9_]*")
 
 
-def _listed(given: Any) -> Any:
-    return given if isinstance(given, list) else [given]
-
-
 def _texts(given: Any) -> Any:
     """A header such as 2021 may be written without quotes."""
-    return [str(part) if isinstance(part, int) else part for part in _listed(given)]
+    return [str(part) if isinstance(part, int) else part for part in listed(given)]
 
 
 def _lower_names(given: Any) -> Any:
     return {name.lower(): value for name, value in given.items()} if isinstance(given, dict) else given
-
-
-def unknown_name(names: Iterable[str], allowed: Iterable[str]) -> str | None:
-    """A complaint about the first of the names that is not allowed."""
-    allowed = list(allowed)
-    for name in names:
-        if name not in allowed:
-            close = difflib.get_close_matches(name, allowed, 1)
-            hint = f"Did you mean {close[0]}? " if close else ""
-            return f"cannot have {name!r}. {hint}It takes {', '.join(allowed)}"
-    return None
-
-
-class _Table(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _has_only_known_names(cls, given: Any) -> Any:
-        known = [field.alias or name for name, field in cls.model_fields.items()]
-        closed = isinstance(given, dict) and cls.model_config["extra"] == "forbid"
-        if closed and (complaint := unknown_name(given, known)):
-            raise ValueError(complaint)
-        return given
 
 
 def _spelt_out(given: Any) -> Any:
@@ -61,7 +31,7 @@ def _spelt_out(given: Any) -> Any:
     return given if isinstance(given, dict) else {"column": given}
 
 
-class Line(_Table):
+class Line(Table):
     """Where one value comes from."""
 
     column: Annotated[list[str], BeforeValidator(_texts), Field(min_length=1)] | None = None
@@ -69,7 +39,7 @@ class Line(_Table):
     value: Any = None
     year_from: Literal["file name", "header"] | None = Field(None, alias="from")
     unit: str | None = None
-    missing: Annotated[list[str | int | float], BeforeValidator(_listed)] = []
+    missing: Annotated[list[str | int | float], BeforeValidator(listed)] = []
     values: dict[str, str | int | float] = {}
     marker: "Annotated[Line, BeforeValidator(_spelt_out)] | None" = None
 
@@ -83,7 +53,7 @@ class Line(_Table):
 AnyLine = Annotated[Line, BeforeValidator(_spelt_out)]
 
 
-class Lines(_Table):
+class Lines(Table):
     """One block: a few options, and a line for each column that it fills."""
 
     model_config = ConfigDict(extra="allow")
@@ -104,7 +74,7 @@ class DeflectionLines(Lines):
     offset_unit: str = "cm"
 
 
-class Measure(_Table):
+class Measure(Table):
     minimum: float
     maximum: float
     falls_with_wear: bool
@@ -129,7 +99,7 @@ class Measure(_Table):
         return self
 
 
-class Step(_Table):
+class Step(Table):
     """All that a mapping may say of a built-in measure."""
 
     resurfacing_step: Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -148,7 +118,7 @@ def _sections_spelt_out(given: Any) -> Any:
     return {"layout": given} if isinstance(given, str) else given
 
 
-class Sections(_Table):
+class Sections(Table):
     """The sections onto which records by milepoint are carried."""
 
     layout: Literal["latest survey", "own", "fixed"] = "fixed"
@@ -165,13 +135,13 @@ class Sections(_Table):
 
 
 def _repeatable(given: Any) -> Any:
-    return [_lower_names(block) for block in _listed(given)]
+    return [_lower_names(block) for block in listed(given)]
 
 
 Blocks = Annotated[list[Lines], BeforeValidator(_repeatable)]
 
 
-class Document(_Table):
+class Document(Table):
     section_id: AnyLine | None = None
     route: AnyLine | None = None
     begin: AnyLine | None = None
@@ -191,20 +161,8 @@ class Document(_Table):
     laydown: Blocks = []
 
 
-def first_fault(error: ValidationError) -> str:
-    """Pydantic's first complaint, in a mapping's own words."""
-    fault = error.errors()[0]
-    path = [part for part in fault["loc"] if isinstance(part, str)]
-    if fault["type"] == "value_error":
-        return f"{_place(path)} {fault['ctx']['error']}"
-    if fault["type"] == "missing":
-        return f"{_place(path[:-1])} needs {path[-1]}"
-    if fault["type"] in ("model_type", "dict_type"):
-        return f"{_place(path)} must be a table of name = value"
-    return f"{_place(path)} cannot be {fault['input']!r}. {fault['msg']}"
-
-
-def _place(path: list[str]) -> str:
+def place(path: list[str]) -> str:
+    """Where a value is, in a mapping's own words."""
     if not path:
         return "the top level"
     if Document.model_fields[path[0]].default not in ([], {}):

@@ -8,6 +8,7 @@ from warehouse.tables import (  # noqa: F401  (importing a module declares its t
     ltpp_surveys,
     ltpp_traffic,
     meta,
+    plans,
     results,
 )
 from warehouse.tables.declare import METADATA

@@ -52,7 +52,9 @@ table(
     [run_id()],
     [
         text("name", "Name of the run: the measure, the study, or the user's own"),
-        text("kind", "train, forecast, explain, experiment, study, or outlook for a part of it"),
+        text(
+            "kind", "train, forecast, what-if, plan, explain, experiment, study, or outlook for a part of it"
+        ),
         target(),
         text("parent_run_id", "For a forecast, the newest of the runs that trained its models"),
         text("settings", "Settings, as JSON"),
