@@ -1,6 +1,6 @@
 """The simple forecasts that a model has to beat, and that it leans on where it cannot."""
 
-from collections.abc import Callable
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,12 +56,17 @@ class Baseline:
     """One of NAMES, as a model for the runner. Each surface has a family curve of its own."""
 
     def __init__(self, pairs: pd.DataFrame, name: str, measure: Measure) -> None:
-        self._pooled: Callable[..., np.ndarray] = getattr(Baselines.fit(pairs, measure), name)
-        self._own = {key: getattr(Baselines.fit(own, measure), name) for key, own in pairs.groupby("surface")}
+        self._name, self._pooled = name, Baselines(measure, yearly_change=[0, 0])
+        self._own: dict[Hashable, Baselines] = {}
+        # The other baselines have nothing to learn.
+        if name == "family_curve":
+            self._pooled = Baselines.fit(pairs, measure)
+            self._own = {surface: Baselines.fit(own, measure) for surface, own in pairs.groupby("surface")}
 
     def predict(self, pairs: pd.DataFrame) -> np.ndarray:
         values = np.empty(len(pairs))
         for surface, rows in pairs.groupby("surface").indices.items():
             own = pairs.iloc[rows]
-            values[rows] = self._own.get(surface, self._pooled)(own, own["horizon_years"].to_numpy())
+            forecast = getattr(self._own.get(surface, self._pooled), self._name)
+            values[rows] = forecast(own, own["horizon_years"].to_numpy())
         return values
