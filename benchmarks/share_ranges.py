@@ -139,6 +139,8 @@ def main():
     show(network[["sections", "forecast", "lower", "upper", "measured", "covered"]].round(1))
     print("\nBy years ahead; width, bias and mae in points")
     show(found.groupby(["scope", "roads", "share", "ahead"]).agg(**scores).round(2))
+    print("\nBy cut-off")
+    show(found.groupby(["scope", "roads", "share", "cut_off"]).agg(**scores).round(2))
     print("\nAll years ahead")
     show(found.groupby(["scope", "roads", "share"]).agg(**scores).round(2))
 

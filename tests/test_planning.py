@@ -142,29 +142,30 @@ def test_an_earlier_base_year_shows_each_year_as_measured(insert):
     assert found.values.tolist() == [[2018, 0, 1, 0, 1], [2019, 0.5, 0.5, 0, 0], [2020, 0.5, 0, 0.5, 0]]
 
 
-def test_share_ranges_match_draws_of_errors_that_sites_and_years_share(curves, insert):
-    sites, lengths = np.arange(120) // 15, 100 + 100 * (np.arange(120) % 4)
-    readings = np.random.default_rng(0).uniform(1.2, 3, 120)
-    sections = [
-        (f"s{n}", f"R{site}", "S" if site > 1 else "N", int(lengths[n])) for n, site in enumerate(sites)
-    ]
+@pytest.mark.parametrize(("years", "site_count"), [(1, 8), (10, 8), (10, 120)])
+def test_share_ranges_match_draws_of_errors_that_sites_and_years_share(curves, insert, years, site_count):
+    sites, lengths = np.arange(120) * site_count // 120, 100 + 100 * (np.arange(120) % 4)
+    readings, north = np.random.default_rng(0).uniform(1.2, 3, 120), np.arange(120) < 30
+    sections = [(f"s{n}", f"R{sites[n]}", "N" if north[n] else "S", int(lengths[n])) for n in range(120)]
     insert("agency.section", "section_id, site_id, district, length_m", *sections)
     curves(*((f"s{n}", "iri", reading, 0.02, 1.5) for n, reading in enumerate(readings)))
     [shared] = pavecast.sql("from results.shared_error where measure = 'iri'").itertuples()
-    whole, districts = (pavecast.shares(by=by, years=2) for by in (None, "district"))
+    whole, districts = (pavecast.shares(by=by, years=years) for by in (None, "district"))
     ends = ["good_lower", "good_upper", "poor_lower", "poor_upper"]
     assert whole.loc[0, ends].tolist() == whole.loc[0, ["good", "good", "poor", "poor"]].tolist()
 
-    draw, common = np.random.default_rng(1).normal, shared.network_share + shared.drift
-    errors = draw(0, common**0.5, (20_000, 1)) + draw(0, shared.site_share**0.5, (20_000, 8))[:, sites]
-    errors += draw(0, (1 - common - shared.site_share) ** 0.5, errors.shape)
-    later = readings + 0.04 + 1.5 * (2 * ndtr(errors) - 1)
-    for found, inside in ((whole.iloc[-1], sites >= 0), (districts.iloc[2], sites <= 1)):
+    draw = np.random.default_rng(1).normal
+    errors = draw(0, (1 - shared.site_share) ** 0.5, (20_000, 120))
+    errors += draw(0, shared.site_share**0.5, (20_000, site_count))[:, sites]
+    errors += draw(0, (shared.network_share + (years - 1) * shared.drift) ** 0.5, (20_000, 1))
+    later = readings + 0.02 * years + 1.5 * (2 * ndtr(errors) - 1)
+    # A district of 30 sections has a lumpier share than the formula allows for.
+    for found, inside, gap in ((whole.iloc[-1], sites >= 0, 0.01), (districts.iloc[years], north, 0.03)):
         drawn = [
             np.quantile(np.average(rated[:, inside], 1, lengths[inside]), [0.05, 0.95])
             for rated in (later < 94.5 / 63.36, later > 170.5 / 63.36)
         ]
-        assert found[ends].tolist() == pytest.approx(np.ravel(drawn), abs=0.05)
+        assert found[ends].tolist() == pytest.approx(np.ravel(drawn), abs=gap)
 
 
 def test_a_share_range_leaves_what_was_measured_alone(curves):
@@ -184,24 +185,37 @@ def test_a_variable_sets_how_far_share_ranges_reach(curves):
     assert usual[0] < narrow[0] < narrow[1] < usual[1]
 
 
-def test_shared_errors_are_learned_from_held_out_pairs(db, insert):
-    year, site, part = np.indices((8, 60, 5)).reshape(3, -1)
+def learned_from(db, validation, shifts):
+    """results.shared_error, after yearly held-out pairs whose scores the whole network shifts by `shifts`."""
+    year, site, part = np.indices((len(shifts), 60, 5)).reshape(3, -1)
     draw = np.random.default_rng(0).normal
-    scores = 0.4 * (-1) ** year + draw(0, 0.5, (8, 60))[year, site] + draw(0, 0.59**0.5, len(year))
+    scores = np.array(shifts)[year] + draw(0, 0.5, (len(shifts), 60))[year, site]
+    scores += draw(0, 0.59**0.5, len(year))
     pairs = pd.DataFrame({"site_id": site, "section_id": 5 * site + part}).astype(str)
     for name, first in (("origin_date", 2000), ("target_date", 2001)):
         pairs[name] = pd.to_datetime((first + year).astype(str), format="%Y")
     pairs = pairs.assign(actual=scores, quantiles=[ndtri(PROBABILITIES)] * len(pairs))
     with record(db, "train", "iri", target="iri") as run:
-        run.add("prediction", pairs, target="iri", model="m", validation="future")
+        run.add("prediction", pairs, target="iri", model="m", validation=validation)
         run.add_model(Stored("iri", "m", "none", b"", "asphalt"))
     pavecast.refresh()
-    found = pavecast.sql("from results.shared_error").set_index("measure")
-    # Eight years at 0.16 and the default's two at 0.1, widened by 2/9.
+    return pavecast.sql("from results.shared_error").set_index("measure")
+
+
+def test_shared_errors_are_learned_from_held_out_pairs(db, insert):
+    found = learned_from(db, "future", [0.4, -0.4] * 4)
+    # Eight years at 0.16 and the default's three at 0.25, widened by 2/10.
     for measure in ("iri", "overall"):
-        assert found.loc[measure].tolist()[:3] == pytest.approx([8, 0.25, 0.148 * 11 / 9], abs=0.03)
-    assert found.loc["iri", "drift"] == pytest.approx(0.1 / 8)
-    assert found.loc["rutting"].tolist() == pytest.approx([0, 0.3, 0.3, 0.05])
+        assert found.loc[measure].tolist()[:3] == pytest.approx([8, 0.25, 0.185 * 1.2], abs=0.03)
+    assert found.loc["iri", "drift"] == pytest.approx(0.25 / 8)
+    assert found.loc["rutting"].tolist() == pytest.approx([0, 0.3, 0.5, 0.25 / 3])
+
+
+def test_years_that_a_model_learned_from_can_widen_share_ranges_but_not_narrow_them(db, insert):
+    calm, wild = (learned_from(db, "sites", shifts).loc["iri"] for shifts in ([0, 0, 0], [1, -1, 1]))
+    # The default, widened by 2/5.
+    assert calm["network_share"] == pytest.approx(0.25 * 1.4)
+    assert wild["network_share"] > 0.7
 
 
 def test_shares_are_grouped_picked_and_weighed_by_area(insert):

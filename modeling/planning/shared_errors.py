@@ -25,6 +25,7 @@ _HELD_OUT = """
     select
         validation, coalesce(site_id, section_id) as site_id, section_id,
         year(origin_date) as origin_year, year(target_date) as year,
+        target_date = min(target_date) over (partition by validation, section_id, origin_date) as is_next_survey,
         len(list_filter(quantiles, lambda q: q < actual::float)) as below,
         len(list_filter(quantiles, lambda q: q <= actual::float)) as not_above
     from results.prediction
@@ -41,14 +42,16 @@ def shared_errors(db: Db, measure: str) -> pd.DataFrame:
         pairs = con.execute(_HELD_OUT, [measure, MAX_YEARS_APART]).df()
     pairs["score"] = _normal_scores(pairs["below"].to_numpy(), pairs["not_above"].to_numpy())
     for validation, enough in (("future", MIN_FUTURE_YEARS), ("sites", 1)):
-        years = _by_year(pairs[pairs["validation"] == validation])
+        tested = pairs[pairs["validation"] == validation]
+        # The network's error grows with the years ahead. The view adds that growth, so it is left out here.
+        years = _by_year(tested[tested["is_next_survey"]])
         if len(years) >= enough:
             found = {
                 "years": len(years),
                 "years_learned": pairs["year"].max() - pairs["origin_year"].min(),
-                "network_share": np.clip(years["network"].mean(), 0, 1),
+                "network_share": max(years["network"].mean(), 0),
                 # With one section to a site there is no estimate, and sites share nothing.
-                "site_share": np.clip(np.nan_to_num(years["site"].mean()), 0, 1),
+                "site_share": np.clip(np.nan_to_num(_by_year(tested)["site"].mean()), 0, 1),
             }
             rows = pd.DataFrame({"quantity": list(found), "value": list(found.values())})
             return rows.assign(topic="shared error", item=validation)

@@ -38,27 +38,39 @@ whole as (
     group by group_name
 ),
 
--- A section's pull is how far its weighted probability p moves when its error moves by one standard deviation: the
--- normal density at the quantile p. DuckDB has no such function, and this power is within 2% of it from 5% to 95%.
+-- Good and Poor are worked out alike, so from here each has rows of its own.
 rated as (
     select
         n.*,
         r.measure,
         r.year,
         r.basis,
-        r.probability_good,
-        r.probability_poor,
         e.site_share,
-        least(e.network_share + e.drift * greatest(r.year - year(r.origin_date) - 1, 0), 1 - e.site_share)
-            as common_share,
-        greatest(r.probability_good * (1 - r.probability_good), 0) as good_doubt,
-        n.weight * 0.3989 * pow(4 * good_doubt, 0.82) as good_pull,
-        greatest(r.probability_poor * (1 - r.probability_poor), 0) as poor_doubt,
-        n.weight * 0.3989 * pow(4 * poor_doubt, 0.82) as poor_pull
+        coalesce(getvariable('range_z')::double, 1.645) as range_z,
+        sqrt(e.network_share + e.drift * greatest(r.year - year(r.origin_date) - 1, 0)) as network_deviation,
+        unnest(['good', 'poor']) as class,
+        unnest([r.probability_good, r.probability_poor]) as probability
     from results.rating as r
     inner join network as n using (section_id)
     inner join results.shared_error as e using (measure)
     where r.in_outlook
+),
+
+-- The network's error shifts every section's score, which is the normal quantile of its probability. DuckDB has no
+-- normal distribution, so this is Polya's: 4 p (1 - p) = exp(-2 score^2 / pi), which has p right to 0.003.
+-- A section's pull is how far its weighted probability moves for each unit of score: the normal density, as a power
+-- that is within 2% of it from 5% to 95%.
+scored as (
+    select
+        *,
+        greatest(probability * (1 - probability), 0) as doubt,
+        weight * 0.3989 * pow(4 * doubt, 0.82) as pull,
+        sign(probability - 0.5) * sqrt(abs(pi() / 2 * ln(4 * nullif(doubt, 0)))) as score,
+        score - range_z * network_deviation as low_score,
+        score + range_z * network_deviation as high_score,
+        (1 + sign(low_score) * sqrt(1 - exp(-2 / pi() * pow(low_score, 2)))) / 2 as low_probability,
+        (1 + sign(high_score) * sqrt(1 - exp(-2 / pi() * pow(high_score, 2)))) / 2 as high_probability
+    from rated
 ),
 
 by_site as (
@@ -66,25 +78,62 @@ by_site as (
         group_name,
         measure,
         year,
+        class,
+        range_z,
         count(*) as sections,
         sum(weight) as weight,
         sum(lane_km) as lane_km,
         sum(lane_km) filter (where basis = 'measured') as lane_km_measured,
         sum(area_m2) as area_m2,
-        sum(probability_good * weight) as good_weight,
-        sum(case when good_doubt > 0 then weight else 0 end) as good_at_stake,
-        sum(case when good_doubt > 0 then probability_good * weight else 0 end) as good_expected,
-        sum(good_pull * sqrt(common_share)) as good_common_pull,
-        sum(weight * weight * good_doubt - good_pull * good_pull * (site_share + common_share))
-        + max(site_share) * pow(sum(good_pull), 2) as good_variance,
-        sum(probability_poor * weight) as poor_weight,
-        sum(case when poor_doubt > 0 then weight else 0 end) as poor_at_stake,
-        sum(case when poor_doubt > 0 then probability_poor * weight else 0 end) as poor_expected,
-        sum(poor_pull * sqrt(common_share)) as poor_common_pull,
-        sum(weight * weight * poor_doubt - poor_pull * poor_pull * (site_share + common_share))
-        + max(site_share) * pow(sum(poor_pull), 2) as poor_variance
-    from rated
-    group by group_name, measure, year, site_id
+        sum(probability * weight) as in_class,
+        sum(weight) filter (where doubt > 0) as at_stake,
+        sum(probability * weight) filter (where doubt > 0) as expected,
+        sum(low_probability * weight) as expected_low,
+        sum(high_probability * weight) as expected_high,
+        sum(weight * weight * doubt - pull * pull * site_share) + max(site_share) * pow(sum(pull), 2) as variance
+    from scored
+    group by group_name, measure, year, class, range_z, site_id
+),
+
+by_class as (
+    select
+        group_name,
+        measure,
+        year,
+        class,
+        range_z,
+        round(sum(in_class) / nullif(sum(weight), 0), 10) as share,
+        sum(sections)::bigint as sections,
+        sum(lane_km) as lane_km,
+        sum(lane_km_measured) as lane_km_measured,
+        sum(area_m2) as area_m2,
+        -- The rest are of the sections whose class is in doubt: their part of the weight, their share in the class,
+        -- that share with the network's error at either end, and its standard deviation from sites and sections alone.
+        sum(at_stake) / nullif(sum(weight), 0) as part,
+        sum(expected) / nullif(sum(at_stake), 0) as middle,
+        sum(expected_low) / nullif(sum(at_stake), 0) as low,
+        sum(expected_high) / nullif(sum(at_stake), 0) as high,
+        sqrt(sum(variance)) / nullif(sum(at_stake), 0) as deviation
+    from by_site
+    group by group_name, measure, year, class, range_z
+),
+
+-- The two kinds of error are independent, so their squares add. That is done on the arcsine scale, where a small share
+-- has more room above it than below.
+ranged as (
+    select
+        *,
+        asin(sqrt(least(middle, 1))) as angle,
+        range_z * deviation / nullif(sin(2 * angle), 0) as local_turn,
+        angle - sqrt(pow(asin(sqrt(least(low, 1))) - angle, 2) + pow(local_turn, 2)) as low_angle,
+        angle + sqrt(pow(asin(sqrt(least(high, 1))) - angle, 2) + pow(local_turn, 2)) as high_angle,
+        case when local_turn is null then share
+            else least(round(greatest(share + part * (pow(sin(greatest(low_angle, 0)), 2) - middle), 0), 6), share)
+        end as lower,
+        case when local_turn is null then share
+            else greatest(round(least(share + part * (pow(sin(least(high_angle, pi() / 2)), 2) - middle), 1), 6), share)
+        end as upper
+    from by_class
 ),
 
 counted as (
@@ -92,40 +141,18 @@ counted as (
         group_name,
         measure,
         year,
-        round(sum(good_weight) / nullif(sum(weight), 0), 10) as good,
-        round(sum(poor_weight) / nullif(sum(weight), 0), 10) as poor,
-        sum(sections)::bigint as sections,
-        sum(lane_km) as lane_km,
-        sum(lane_km_measured) as lane_km_measured,
-        sum(area_m2) as area_m2,
-        -- These three are of the sections whose class is in doubt: their part of the weight, their share in the class,
-        -- and its standard deviation.
-        sum(good_at_stake) / nullif(sum(weight), 0) as good_part,
-        sum(good_expected) / nullif(sum(good_at_stake), 0) as good_mean,
-        sqrt(sum(good_variance) + pow(sum(good_common_pull), 2)) / nullif(sum(good_at_stake), 0) as good_deviation,
-        sum(poor_at_stake) / nullif(sum(weight), 0) as poor_part,
-        sum(poor_expected) / nullif(sum(poor_at_stake), 0) as poor_mean,
-        sqrt(sum(poor_variance) + pow(sum(poor_common_pull), 2)) / nullif(sum(poor_at_stake), 0) as poor_deviation
-    from by_site
+        max(sections) as sections,
+        max(lane_km) as lane_km,
+        max(lane_km_measured) as lane_km_measured,
+        max(area_m2) as area_m2,
+        max(share) filter (where class = 'good') as good,
+        max(lower) filter (where class = 'good') as good_lower,
+        max(upper) filter (where class = 'good') as good_upper,
+        max(share) filter (where class = 'poor') as poor,
+        max(lower) filter (where class = 'poor') as poor_lower,
+        max(upper) filter (where class = 'poor') as poor_upper
+    from ranged
     group by group_name, measure, year
-),
-
--- The ends lie evenly about the share on the arcsine scale, so a small share has more room above it than below.
-ranged as (
-    select
-        *,
-        coalesce(getvariable('range_z')::double, 1.645) as range_z,
-        asin(sqrt(least(good_mean, 1))) as good_angle,
-        good_deviation / nullif(sin(2 * good_angle), 0) as good_turn,
-        list_transform([-range_z, range_z], lambda z: coalesce(
-            good_part * (pow(sin(least(greatest(good_angle + z * good_turn, 0), pi() / 2)), 2) - good_mean), 0
-        )) as good_reach,
-        asin(sqrt(least(poor_mean, 1))) as poor_angle,
-        poor_deviation / nullif(sin(2 * poor_angle), 0) as poor_turn,
-        list_transform([-range_z, range_z], lambda z: coalesce(
-            poor_part * (pow(sin(least(greatest(poor_angle + z * poor_turn, 0), pi() / 2)), 2) - poor_mean), 0
-        )) as poor_reach
-    from counted
 )
 
 select
@@ -142,15 +169,11 @@ select
     coalesce(c.area_m2, 0 * whole.area_m2)::double as area_m2,
     (whole.area_m2 - coalesce(c.area_m2, 0))::double as area_m2_left_out,
     whole.group_name,
-    case when c.good_mean > 0 then least(round(greatest(c.good + c.good_reach[1], 0), 6), c.good) else c.good end
-        as good_lower,
-    case when c.good_mean > 0 then greatest(round(least(c.good + c.good_reach[2], 1), 6), c.good) else c.good end
-        as good_upper,
-    case when c.poor_mean > 0 then least(round(greatest(c.poor + c.poor_reach[1], 0), 6), c.poor) else c.poor end
-        as poor_lower,
-    case when c.poor_mean > 0 then greatest(round(least(c.poor + c.poor_reach[2], 1), 6), c.poor) else c.poor end
-        as poor_upper
+    c.good_lower,
+    c.good_upper,
+    c.poor_lower,
+    c.poor_upper
 from whole
 cross join results.outlook_year as y
-left join ranged as c
+left join counted as c
     on y.measure = c.measure and y.year = c.year and whole.group_name is not distinct from c.group_name

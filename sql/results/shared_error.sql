@@ -1,14 +1,15 @@
--- One row per measure: how far its forecasts err together, as shares of the variance of one section's error on the
+-- One row per measure: how far its forecasts err together, in units of the variance of one section's error on the
 -- normal scale. The outlook stores what the chosen models' held-out pairs show. A model with none gets cautious
 -- defaults. Years are few, so the network's share is always blended with its default. Measure 'overall' takes the
 -- largest of the federal measures'.
 --
 --   years_tested: Survey years that the estimate rests on
 --   site_share: Share that the sections of one site have in common
---   network_share: Share that all sections have in common a year ahead, widened for resting on few years
+--   network_share: Variance of a shift of all sections at once, a year ahead, widened for resting on few years
 --   drift: What each further year ahead adds to network_share, since a wrong rate of wear adds up
 with defaults as (
-    select 0.3 as default_site_share, 0.1 as default_network_share, 2 as worth_years
+    -- In years that their models had not seen, agencies' networks shifted by about half a standard deviation.
+    select 0.3 as default_site_share, 0.25 as default_network_share, 3 as worth_years
 ),
 
 estimates as (
@@ -17,7 +18,8 @@ estimates as (
         max(value) filter (where quantity = 'years') as years,
         max(value) filter (where quantity = 'years_learned') as years_learned,
         max(value) filter (where quantity = 'site_share') as site,
-        max(value) filter (where quantity = 'network_share') as network
+        max(value) filter (where quantity = 'network_share') as network,
+        bool_and(item = 'future') as on_unseen_years
     from results.finding
     where topic = 'shared error' and run_id in (select run_id from results.outlook_run)
     group by target
@@ -30,8 +32,10 @@ blended as (
         coalesce(e.years, 0)::integer as years_tested,
         years_tested + worth_years as evidence,
         coalesce(e.site, default_site_share) as site_share,
+        -- A model fits the years that it learned from, so those can show a large error, but not a small one.
+        case when e.on_unseen_years then e.network else greatest(e.network, default_network_share) end as shown,
         -- The last factor is close to the square of Student's t over the normal quantile, at 95%.
-        (coalesce(e.years * e.network, 0) + worth_years * default_network_share) / evidence
+        (years_tested * shown + worth_years * default_network_share) / evidence
         * (1 + 2 / (evidence - 1)) as network_share,
         -- A rate of wear is a mean over the years that it was learned from, so it errs less the more there are.
         default_network_share / greatest(e.years_learned, worth_years) as drift
