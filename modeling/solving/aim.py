@@ -27,7 +27,9 @@ class Aim:
         self.problem = problem
         self.projects = np.arange(len(problem.benefit))
         self.limits = len(problem.limit)
-        self.room = np.concatenate([problem.limit, problem.most_load], dtype=float)
+        # A limit that nothing could reach, even an infinite one, is cut down to a number that HiGHS can handle.
+        unreachable = 2 * problem.size.sum(axis=0) @ problem.rate.max(axis=0) + 1
+        self.room = np.concatenate([np.minimum(problem.limit, unreachable), problem.most_load], dtype=float)
         self.error = np.where(np.arange(len(self.room)) < self.limits, SUM_ERROR * abs(self.room), GOAL_ERROR)
         self.seeks_benefit = stretch is None
         self.stretch = np.zeros((len(self.room), 0)) if stretch is None else stretch

@@ -30,6 +30,7 @@ class Mix:
     shares: np.ndarray
     levels: np.ndarray
     value: float
+    keeps_rows: bool
     prices: np.ndarray
     # [option]: the value lost by taking it in place of its owner's best, at these prices.
     loss: np.ndarray
@@ -68,6 +69,7 @@ def best_mix(aim: Aim, owner: np.ndarray, gain: np.ndarray, use: np.ndarray, roo
         shares=found.x[:options],
         levels=found.x[options : options + levels] * aim.value_unit,
         value=-found.fun * aim.value_unit,
+        keeps_rows=bool((found.x[options + levels :] <= SLIVER).all()),
         # The bound holds only if a level's room is worth no more than the level costs.
         prices=prices / (prices @ aim.stretch).max(initial=1),
         loss=found.lower.marginals[:options] * aim.value_unit,
@@ -85,7 +87,7 @@ def best_whole(
     gain = aim.gain(projects, sequences) - aim.gain(projects, choice[projects])
     rows, one_each = _rows(aim, projects, use)
     options, levels = len(projects), aim.stretch.shape[1]
-    thrift = THRIFT * aim.seeks_benefit * use[:, : aim.limits].sum(axis=1) / aim.row_unit[: aim.limits].max()
+    thrift = THRIFT * aim.seeks_benefit * use[:, : aim.limits].sum(axis=1) / aim.row_unit.max()
     cost = WHOLE_SCALE * np.concatenate([thrift - gain / aim.value_unit, np.ones(levels)])
     constraints = [(rows, -np.inf, (aim.error - aim.excess(choice)) / aim.row_unit), (one_each, 1, 1)]
     is_option = np.arange(options + levels) < options

@@ -18,7 +18,7 @@ GROUPS = 200
 NEAR_ENOUGH = 2e-5
 MOST_ROUNDS = 200
 # New prices swing wildly, so they are tried only part of the way from the best so far.
-STEP = 0.5
+STEP = 0.3
 # Answers that lose the most at the latest prices are dropped, down to this many for each group and row.
 ANSWERS_KEPT = 4
 # Money is never quite free, so that the cheaper of two equal sequences wins. In the aim's units.
@@ -32,6 +32,11 @@ class Priced:
     levels: np.ndarray
     # The best mix, rounded. It may break rows by a few projects' worth.
     rounded: np.ndarray
+    # False if not even a mix keeps the rows.
+    possible: bool
+
+    def within(self, gap: float, value: float) -> bool:
+        return self.bound - value <= gap * abs(self.bound)
 
 
 def price(aim: Aim, known: list[np.ndarray]) -> Priced:
@@ -44,7 +49,7 @@ def price(aim: Aim, known: list[np.ndarray]) -> Priced:
     choices = [*known, favourite]
     # An answer is one group's part of one choice, numbered choice * groups + group.
     answers, gain, use = np.empty(0, int), np.empty(0), np.empty((0, len(aim.room)))
-    added, step, reached = 0, STEP, -np.inf
+    added, reached = 0, -np.inf
     for _ in range(MOST_ROUNDS):
         for choice in choices[added:]:
             answers = np.append(answers, added * groups + np.arange(groups))
@@ -59,12 +64,12 @@ def price(aim: Aim, known: list[np.ndarray]) -> Priced:
         if improved:
             kept = np.lexsort((mix.loss, mix.shares <= 0))[: ANSWERS_KEPT * (groups + len(aim.room))]
             answers, gain, use = answers[kept], gain[kept], use[kept]
-        tried = np.maximum(prices + step * (mix.prices - prices), least)
+        tried = np.maximum(prices + STEP * (mix.prices - prices), least)
         favourite, tried_bound = _favourites(aim, tried)
         choices.append(favourite)
         if tried_bound < bound:
             prices, bound = tried, tried_bound
-    return Priced(prices, bound, mix.levels, _rounded(aim, group, choices, mixed))
+    return Priced(prices, bound, mix.levels, _rounded(aim, group, choices, mixed), mix.keeps_rows)
 
 
 def _groups(aim: Aim) -> np.ndarray:

@@ -41,6 +41,8 @@ class Infeasible(Exception):
 
     If the limits alone cannot be kept, it has the least overspending, summed over the limits. Otherwise it
     keeps the limits, and has the least worst excess over `most_load`.
+
+    Beyond tiny problems the search is not exhaustive, so a choice that only just fits can be missed.
     """
 
     def __init__(self, choice: np.ndarray) -> None:

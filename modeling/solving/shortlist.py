@@ -26,8 +26,8 @@ class Shortlist:
     # No option left off the list loses less than this.
     least_unlisted: float
 
-    def changes(self, aim: Aim, choice: np.ndarray, most: int) -> np.ndarray:
-        """Places in the list of the first `most` changes to a choice, with few of any one kind."""
+    def changes(self, aim: Aim, choice: np.ndarray) -> np.ndarray:
+        """Places in the list of all changes to a choice. Beyond a few of one kind, they go to the end."""
         changes = np.flatnonzero(self.sequences != choice[self.projects])
         projects = self.projects[changes]
         sequences, bases = aim.problem.rate.shape[:2]
@@ -36,7 +36,7 @@ class Shortlist:
         order = kind.argsort(kind="stable")
         earlier_alike = np.empty_like(order)
         earlier_alike[order] = np.arange(len(order)) - np.searchsorted(kind[order], kind[order])
-        return changes[(earlier_alike >= MOST_ALIKE).argsort(kind="stable")[:most]]
+        return changes[(earlier_alike >= MOST_ALIKE).argsort(kind="stable")]
 
 
 def shortlist(aim: Aim, prices: np.ndarray) -> Shortlist:
@@ -48,7 +48,9 @@ def shortlist(aim: Aim, prices: np.ndarray) -> Shortlist:
         listed.append(loss.argpartition(each - 1, axis=1)[:, :each].copy())
         losses.append(np.take_along_axis(loss, listed[-1], axis=1))
     loss = np.vstack(losses)
-    order = loss.argsort(axis=None, kind="stable")[: np.isfinite(loss).sum()]
+    # Ties are shuffled, so that different changes fall to different ones of many identical projects.
+    order = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(loss)))
+    order = order[loss.ravel()[order].argsort(kind="stable")]
     least_unlisted = loss.max(axis=1).min() if each < sequences else np.inf
     return Shortlist(order // each, np.vstack(listed).ravel()[order], loss.ravel()[order], least_unlisted)
 

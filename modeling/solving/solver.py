@@ -13,11 +13,16 @@ from modeling.solving.swaps import swapped
 
 # The changes that the tabu search picks from.
 SWAP_OPTIONS = 3_000
+# It walks again while beyond this gap.
+WALKED_GAP = 5e-4
+MOST_WALKS = 6
 # Branch and bound takes seconds, so it is skipped within this gap, far below the error of any forecast.
 GOOD_GAP = 3e-3
 # Otherwise it gets this many options and nodes. A time limit would make the answer depend on the machine.
 CORE_OPTIONS = 400
 CORE_NODES = 200
+# Up to this many projects, options are first checked one by one against the limits.
+LUMPY_PROJECTS = 2_000
 # A problem with this few projects or allowed options gets all its options, and nodes enough to finish.
 TINY_PROJECTS = 12
 TINY_OPTIONS = 300
@@ -68,33 +73,72 @@ def _search(aim: Aim, start: np.ndarray | None = None) -> Solution:
     cheapest = aim.cheapest()
     known = [cheapest] if start is None else [np.asarray(start, int), cheapest]
     priced = price(aim, known)
+    prices, load_prices = np.split(priced.prices, [aim.limits])
+    if narrower := _affordable(aim):
+        aim = narrower
+        cheapest = aim.cheapest()
+        priced = price(aim, [cheapest])
+    choice = max(known, key=aim.value)
+    if not priced.possible and aim.value(choice) == -np.inf:
+        return Solution(choice, -np.inf, priced.bound, prices, load_prices)
     listed = shortlist(aim, priced.prices)
-
-    def walk(choice: np.ndarray) -> np.ndarray:
-        near = listed.changes(aim, choice, SWAP_OPTIONS)
-        options = with_present(listed.projects[near], listed.sequences[near], choice, cheapest)
-        return swapped(aim, priced, choice, options) if len(near) else choice
-
-    choice = max(walk(priced.rounded), *known, key=aim.value)
+    choice = _walked(aim, priced, listed, choice, cheapest)
     choice, bound = _branched(aim, priced, listed, choice)
     value = aim.value(choice)
     if value > -np.inf:
         choice = max(_without_waste(aim, choice), choice, key=aim.value)
         value = aim.value(choice)
-    prices, load_prices = np.split(priced.prices, [aim.limits])
     return Solution(choice, value, max(bound, value), prices, load_prices)
+
+
+def _affordable(aim: Aim) -> Aim | None:
+    """The aim without the options that break a limit by themselves. None if it is large, or there are none.
+
+    A mix can take a part of such an option, which loosens the bound and misleads the prices.
+    """
+    problem = aim.problem
+    if len(aim.projects) > LUMPY_PROJECTS:
+        return None
+    most = np.where(aim.stretches, np.inf, aim.room + aim.error)[: aim.limits]
+    benefit = np.where(
+        [(size @ problem.rate <= most).all(axis=1) for size in problem.size], problem.benefit, -np.inf
+    )
+    if (benefit == problem.benefit).all() or (benefit.max(axis=1) == -np.inf).any():
+        return None
+    return Aim(replace(problem, benefit=benefit), None if aim.seeks_benefit else aim.stretch)
+
+
+def _walked(
+    aim: Aim, priced: Priced, listed: Shortlist, choice: np.ndarray, cheapest: np.ndarray
+) -> np.ndarray:
+    """A choice at least as good, by tabu search: from the rounded mix and from the best so far, in turn."""
+    stuck = False
+    for walk in range(1 if _is_tiny(aim, listed) else MOST_WALKS):
+        found = choice if (walk % 2 or stuck) and aim.value(choice) > -np.inf else priced.rounded
+        near = listed.changes(aim, found)[:SWAP_OPTIONS]
+        if len(near):
+            options = with_present(listed.projects[near], listed.sequences[near], found, cheapest)
+            found = swapped(aim, priced, found, options, seed=walk)
+        stuck |= aim.value(found) == -np.inf
+        choice = max(choice, found, key=aim.value)
+        if priced.within(WALKED_GAP, aim.value(choice)):
+            break
+    return choice
+
+
+def _is_tiny(aim: Aim, listed: Shortlist) -> bool:
+    return len(aim.projects) <= TINY_PROJECTS or len(listed.loss) <= TINY_OPTIONS
 
 
 def _branched(aim: Aim, priced: Priced, listed: Shortlist, choice: np.ndarray) -> tuple[np.ndarray, float]:
     """A choice at least as good, and a bound on any that is better still: -inf if there is none."""
     value = aim.value(choice)
-    gap = priced.bound - value
-    tiny = len(choice) <= TINY_PROJECTS or len(listed.loss) <= TINY_OPTIONS
-    if not tiny and gap <= GOOD_GAP * abs(priced.bound):
+    tiny = _is_tiny(aim, listed)
+    if not tiny and priced.within(GOOD_GAP, value):
         return choice, priced.bound
+    changes = listed.changes(aim, choice)
     # An option that loses more than the gap cannot be part of a better choice.
-    useful = listed.loss <= gap + 1e-9 * aim.value_unit
-    changes = np.flatnonzero(useful & (listed.sequences != choice[listed.projects]))
+    changes = changes[listed.loss[changes] <= priced.bound - value]
     core = changes if tiny else changes[:CORE_OPTIONS]
     least_left_out = listed.loss[changes[len(core) :]].min(initial=listed.least_unlisted)
     found, bound, finished = choice, -np.inf, True
@@ -110,18 +154,21 @@ def _branched(aim: Aim, priced: Priced, listed: Shortlist, choice: np.ndarray) -
 def _without_waste(aim: Aim, choice: np.ndarray) -> np.ndarray:
     """Where the rows allow, drop work that has no benefit, and take a cheaper sequence with as much."""
     choice, excess = choice.copy(), aim.excess(choice)
-    spare = aim.error + aim.stretch @ aim.levels(excess) - excess
+    spare = (aim.error + aim.stretch @ aim.levels(excess) - excess).clip(0)
     for piece in aim.pieces():
         benefit, cost, now = aim.problem.benefit[piece], aim.costs(piece), choice[piece, None]
         better = cost < np.take_along_axis(cost, now, axis=1)
         better[:, 0] = now[:, 0] > 0
         better &= benefit >= np.take_along_axis(benefit, now, axis=1)
-        for place in np.flatnonzero(better.any(axis=1)):
-            project, sequences = piece.start + place, np.flatnonzero(better[place])
-            sequences = sequences[np.lexsort((cost[place, sequences], -benefit[place, sequences]))]
-            use = aim.use(np.full(len(sequences) + 1, project), np.append(sequences, choice[project]))
-            added = use[:-1] - use[-1]
-            fitting = np.flatnonzero((added <= spare.clip(0)).all(axis=1))
-            if len(fitting):
-                choice[project], spare = sequences[fitting[0]], spare - added[fitting[0]]
+        places, sequences = np.nonzero(better)
+        if not len(places):
+            continue
+        projects = piece.start + places
+        added = aim.use(projects, sequences) - aim.use(projects, choice[projects])
+        fitting = np.flatnonzero((added <= spare).all(axis=1))
+        changed = set()
+        for option in fitting[np.lexsort((cost[better][fitting], -benefit[better][fitting]))]:
+            if projects[option] not in changed and (added[option] <= spare).all():
+                choice[projects[option]], spare = sequences[option], spare - added[option]
+                changed.add(projects[option])
     return choice
