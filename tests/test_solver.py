@@ -193,6 +193,13 @@ def test_of_two_projects_with_equal_benefit_the_cheaper_is_treated(size):
     assert best(one_year([[0, 1], [0, 1]], size, cost=[0, 1], limit=4)).choice @ size == 2
 
 
+def test_no_money_buys_nothing_and_no_goal_needs_no_money():
+    problem = one_year([[0, 1.3]] * 2_500, size=np.linspace(1, 2, 2_500), cost=[0, 7], limit=0)
+    for found in (best(problem), least_budget(problem, np.ones(1))):
+        assert not found.choice.any()
+        assert found.value == found.bound == 0
+
+
 def test_commitments_beyond_the_budget_give_the_least_overspending():
     problem = one_year([[-np.inf, 1, 5], [0, 1, 5]] * 200, size=[1] * 400, cost=[0, 2, 3], limit=399)
     with pytest.raises(Infeasible) as raised:

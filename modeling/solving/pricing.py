@@ -69,6 +69,9 @@ def price(aim: Aim, known: list[np.ndarray]) -> Priced:
         choices.append(favourite)
         if tried_bound < bound:
             prices, bound = tried, tried_bound
+    if not aim.seeks_benefit:
+        # No level is below zero.
+        bound = min(bound, 0.0)
     return Priced(prices, bound, mix.levels, _rounded(aim, group, choices, mixed), mix.keeps_rows)
 
 

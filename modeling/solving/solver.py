@@ -40,7 +40,7 @@ def least_budget(problem: Problem, per_budget: np.ndarray) -> Solution:
     found = _solved(aim)
     # Rounded up, so that the choice fits the budget in whichever order its costs are summed.
     budget = abs(found.value) * (1 + SUM_ERROR)
-    bound = budget if found.bound == found.value else max(0.0, -found.bound)
+    bound = budget if found.bound == found.value else abs(found.bound)
     return replace(found, value=budget, bound=bound)
 
 
@@ -97,9 +97,10 @@ def _affordable(aim: Aim) -> Aim | None:
     A mix can take a part of such an option, which loosens the bound and misleads the prices.
     """
     problem = aim.problem
-    if len(aim.projects) > LUMPY_PROJECTS:
-        return None
     most = np.where(aim.stretches, np.inf, aim.room + aim.error)[: aim.limits]
+    # With no money at all, only this gives a bound of exactly zero.
+    if len(aim.projects) > LUMPY_PROJECTS and most.any():
+        return None
     benefit = np.where(
         [(size @ problem.rate <= most).all(axis=1) for size in problem.size], problem.benefit, -np.inf
     )
