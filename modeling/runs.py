@@ -16,6 +16,8 @@ from warehouse.errors import PavecastError
 from warehouse.quoting import identifier
 from warehouse.units import System
 
+_PLAN_VIEWS = {"results.scenario_outcome": "true", "results.scenario_year": "scenario = 1"}
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -45,7 +47,7 @@ def runs(db: Db = None) -> pd.DataFrame:
 
 
 def show_run(run_id: str, db: Db = None, *, units: System = "metric") -> Outcome:
-    """A run's scores, the tables of its study, and its settings."""
+    """A run's scores, the tables of its study or its plan, and its settings."""
     with connect(db) as con:
         run_id = find_run(con, run_id)
         [(name, kind)] = con.execute(
@@ -61,14 +63,14 @@ def show_run(run_id: str, db: Db = None, *, units: System = "metric") -> Outcome
         *(view for (view,) in papers),
         "results.note",
     ]
-    found = outcome(db, run_id, views, units)
-    if "results.score" not in found.tables:
+    found = outcome(db, run_id, _PLAN_VIEWS if kind == "plan" else views, units)
+    if kind != "plan" and "results.score" not in found.tables:
         found = outcome(db, run_id, {"results.metric": "slice = 'all'"} | dict.fromkeys(views, "true"), units)
     return replace(found, tables=found.tables | {"settings": settings})
 
 
 def compare_runs(run_ids: Sequence[str], db: Db = None) -> Outcome:
-    """The runs' scores together, and the settings in which they differ.
+    """The runs' scores or plans together, and the settings in which they differ.
 
     `same_rows` tells whether a run was tested on the same outcomes in the same folds as the first run. If
     so, `rmse_change_pct` compares each model with its namesake there, with a paired range over sites.
@@ -89,10 +91,16 @@ def compare_runs(run_ids: Sequence[str], db: Db = None) -> Outcome:
             "order by metric, model, run_id, validation desc",
             [ids],
         ).df()
+        plans = con.execute(
+            "from results.scenario_outcome where run_id in $ids order by list_position($ids, run_id), scenario",
+            {"ids": ids},
+        ).df()
         settings, simulated = _settings(con, ids), _simulated(con, ids)
     scores = _against_first(scores, ids[0])
     differing = settings[settings[ids].nunique(axis=1, dropna=False) > 1]
     tables = {"results.score": scores} if len(scores) else {"results.metric": others}
+    if len(plans):
+        tables = {"results.scenario_outcome": plans}
     return Outcome(ids[0], tables | {"settings that differ": differing}, simulated)
 
 

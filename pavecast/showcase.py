@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+import tomllib
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,18 +15,20 @@ from warehouse.errors import PavecastError
 
 log = logging.getLogger("pavecast")
 
+DEMO_FILE = "pavecast-demo.duckdb"
 SCHEMAS = ("ltpp", "agency", "extra", "meta", "core", "mart", "results")
 MEASURES = ("iri", "rutting", "cracking")
+YEARLY_DOLLARS_A_LANE_KM = 7_000
 
 
 def demo(
     db: Db = None, *, out: str = "pavecast-demo.html", sections: int = 400, seed: int = 0
 ) -> pd.DataFrame:
-    """Replace the simulated warehouse `db` with a new one, train, forecast and report. Returns the scores.
+    """Replace the simulated warehouse `db` with a new one, train, forecast, report and plan. Returns the scores.
 
     Its default is not pavecast.duckdb, which real data could then not be loaded into.
     """
-    path = locate(db, default="pavecast-demo.duckdb")
+    path = locate(db, default=DEMO_FILE)
     if path.exists():
         _remove_simulated(path)
     log.info("Everything in this demo is simulated. Its scores say nothing about real roads.")
@@ -43,8 +46,17 @@ def demo(
     for measure in MEASURES:
         pavecast.forecast(measure, path)
     pavecast.report(out, path)
-    log.info('Open %s, or try: pavecast sql "from results.share" --db %s', out, path)
+    _plan(path)
+    log.info('Open %s, or try: pavecast sql "from results.plan" --db %s', out, path)
     return pd.concat(scores).set_index(["data", "measure"]).drop(columns="run_id").reset_index()
+
+
+def _plan(path: Path) -> None:
+    """With the drafted treatments, and enough money to overlay every road once in about twenty years."""
+    lane_km = pavecast.shares(path, measure="iri", years=0)["lane_km"].iloc[0]
+    pavecast.plan(
+        tomllib.loads(pavecast.treatments(path)), path, budget=round(YEARLY_DOLLARS_A_LANE_KM * lane_km, -3)
+    )
 
 
 def _remove_simulated(path: Path) -> None:

@@ -15,6 +15,7 @@ from modeling.programme.future import Future
 from modeling.programme.money import Money
 from modeling.programme.projects import Projects, adjoins_previous
 from modeling.programme.roads import Roads
+from modeling.programme.targets import Goal
 from modeling.solving.problem import Problem
 from warehouse.database import Db
 
@@ -28,8 +29,13 @@ class Case:
     options: Options
     roads: Roads
     actions: list[Action]
+    # The rule of each action.
+    whens: list[str]
     projects: Projects
     committed: np.ndarray
+    goals: list[Goal]
+    # The shares by year if nothing is done.
+    no_work: pd.DataFrame
     appraisal: Appraisal
     money: Money
 

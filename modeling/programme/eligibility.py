@@ -1,29 +1,18 @@
 """When a treatment is allowed: the user's SQL, over a section's attributes and its forecast state."""
 
-import re
-
 import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from modeling.programme.future import Future
-from modeling.programme.roads import Roads
+from modeling.programme.roads import STATE, Roads, words_in
 from modeling.programme.rules import Rules
 from modeling.programme.usual_limits import usual_limits
 from warehouse.attach import Connection
 from warehouse.errors import PavecastError
 
 RATINGS = ("Good", "Fair", "Poor")
-_STATE = (
-    "year",
-    "surface",
-    "surface_age_years",
-    "years_since_work",
-    "condition",
-    "probability_poor",
-    "failed",
-)
 
 
 def scratch_connection() -> Connection:
@@ -60,8 +49,8 @@ class Eligibility:
         self._forbids = np.array([rules.covered_by(scope) for scope in rules.forbidden], bool).reshape(
             -1, len(self.whens)
         )
-        words = set(re.findall(r"\w+", " ".join(self._conditions.values()).lower()))
-        self._named = [name for name in (*_STATE, *roads.factors) if name in words or name == "year"]
+        words = words_in(self._conditions.values())
+        self._named = [name for name in (*STATE, *roads.factors) if name in words or name == "year"]
         fixed = roads.attributes.drop(columns=self._named, errors="ignore")
         self._attributes = pa.Table.from_pandas(
             fixed[[name for name in fixed if name in words]], preserve_index=False
@@ -127,7 +116,7 @@ def _evaluate(con: Connection, rows: pa.Table, conditions: dict[str, str], check
             raise PavecastError(
                 f"Cannot use {owner}, {condition!r}: {str(error).splitlines()[0]}\n"
                 "It can name the columns of results.section_attribute and your own attributes. `when` and "
-                f"[[forbidden]] can also name the trained measures, and {', '.join(_STATE)}."
+                f"[[forbidden]] can also name the trained measures, and {', '.join(STATE)}."
             ) from None
         if kind.id != "boolean":
             raise PavecastError(f"Cannot use {owner}, {condition!r}: it must be true or false.")

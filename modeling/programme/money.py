@@ -34,6 +34,15 @@ class Money:
         yearly = np.vstack([budget, self.own_limits])
         return (yearly.cumsum(axis=1) if self.carry_over else yearly).ravel()
 
+    def per_budget(self) -> np.ndarray:
+        """How much each limit grows with a level budget."""
+        return self.limits(np.ones(len(self.years))) - self.limits(np.zeros(len(self.years)))
+
+    def least_level_budget(self, choice: np.ndarray) -> np.ndarray:
+        """By year: the least whole sum that pays for a choice of sequences."""
+        years = len(self.years)
+        return np.full(years, np.ceil((self.spending(choice)[0] / self.per_budget()[:years]).max()))
+
     def spending(self, choice: np.ndarray) -> np.ndarray:
         """[whole budget and each limit, year]: what a choice of sequences uses, summed so far if money carries over."""
         sizes = np.zeros(self.rate.shape[:2])

@@ -10,7 +10,7 @@ from modeling.programme.scenarios import Scenario
 _SHARES = ["good", "fair", "poor", "good_lower", "good_upper", "poor_lower", "poor_upper"]
 
 
-def add_scenarios(run: store.Recorder, case: Case, scenarios: list[Scenario], no_work: pd.DataFrame) -> None:
+def add_scenarios(run: store.Recorder, case: Case, scenarios: list[Scenario]) -> None:
     """They are numbered from 1: the best programme for each budget, worst-first for each, and no work."""
     for number, scenario in enumerate(scenarios, 1):
         value, bound = scenario.best.value, scenario.best.bound
@@ -20,7 +20,7 @@ def add_scenarios(run: store.Recorder, case: Case, scenarios: list[Scenario], no
         rival = case.outcome(scenario.worst_first)
         _add(run, case, len(scenarios) + number, scenario.budget, *rival, {"strategy": "worst first"})
     nothing = np.zeros(len(case.roads.years))
-    _add(run, case, 2 * len(scenarios) + 1, nothing, pd.DataFrame(), no_work, {"strategy": "no work"})
+    _add(run, case, 2 * len(scenarios) + 1, nothing, pd.DataFrame(), case.no_work, {"strategy": "no work"})
 
 
 def _add(

@@ -2,30 +2,21 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from modeling import store
 from modeling.forecasting.forecasts import rows_of
 from modeling.planning import freshness
 from modeling.planning.limits import Limits
-from modeling.planning.questions import Options, refuse_and_describe, shares_with, steered
+from modeling.planning.questions import Options
 from modeling.programme import reasons, scenarios
-from modeling.programme.actions import actions_of, tell_sources
-from modeling.programme.appraisal import NO_GAIN, appraise
-from modeling.programme.case import Case
-from modeling.programme.commitments import commitments
-from modeling.programme.eligibility import Eligibility
-from modeling.programme.future import sources_used
-from modeling.programme.money import by_year, limits_of, price
+from modeling.programme.money import by_year
 from modeling.programme.outcomes import add_scenarios
-from modeling.programme.projects import USUAL_LEAST_M, join_sections
-from modeling.programme.roads import Roads, read_roads
+from modeling.programme.preparation import prepare_case, read_network
 from modeling.programme.rules import Rules, Treatments, read_rules
 from modeling.programme.targets import Goal, Target
 from modeling.programme.work import Work
@@ -81,63 +72,28 @@ def plan(
     options = Options(
         where=where, good=good, poor=poor, max_gap_years=max_gap_years, weight=share_weight, units=units
     )
-    asked = {
-        "budget": budgets,
-        "target": target,
-        "confidence": confidence,
-        "where": where,
-        "good": good,
-        "poor": poor,
-    }
-    settings = {
-        "rules": rules.model_dump(mode="json", exclude_unset=True),
-        "max_gap_years": max_gap_years,
-        **asked,
-    }
+    settings = {"rules": rules.model_dump(mode="json", exclude_unset=True), "budget": budgets, "where": where}
+    settings |= {"good": good, "poor": poor, "max_gap_years": max_gap_years}
 
     with freshness.current(db) as readable:
-        with steered(readable, options) as con:
-            refuse_and_describe(con, "plan", options)
-            [facts] = con.execute(_HASHES).df().to_dict("records")
-            roads = read_roads(con, readable, rules)
-            measures = [track.measure for track in roads.outlook.future.tracks.values()]
-            actions = actions_of(con, rules.treatment, measures, rules.units)
-        options = replace(options, measure=roads.aim.name, years=roads.years[-1] - roads.base_year)
-        with store.record(db, "plan", name, target=roads.aim.name, settings=settings, **facts) as run:
+        [hashes] = sql("from results.outlook_hash", readable).to_dict("records")
+        with store.record(db, "plan", name, settings=settings, **hashes) as run:
+            roads, actions = read_network(readable, rules, options)
             yearly = [by_year(one, roads.years, "The budget") for one in budgets]
-            eligibility, limits = Eligibility(roads, rules), limits_of(roads, rules)
-            decided = commitments(roads, rules, committed)
-            no_work = shares_with(readable, options, None).set_index("year")
-            goals = _goals(targets, roads, no_work)
-
-            least = rules.plan.min_project_length
-            projects = join_sections(roads, decided, least.to("m") if least else USUAL_LEAST_M)
-            appraisal = appraise(roads, rules, eligibility, actions, projects, decided, goals)
-            money = price(roads, rules, projects, appraisal, limits)
-            case = Case(readable, options, roads, actions, projects, decided, appraisal, money)
-            _describe(case, eligibility.whens)
-
+            case = prepare_case(readable, rules, options, roads, actions, committed, targets)
             found = (
-                [scenarios.for_targets(case, goals, no_work, confidence)]
-                if goals
-                else scenarios.for_budgets(case, yearly)
+                [scenarios.for_targets(case, confidence)] if targets else scenarios.for_budgets(case, yearly)
             )
-            add_scenarios(run, case, found, no_work)
-            for rows in reasons.options(case, eligibility.whens, found[0].best):
+            add_scenarios(run, case, found)
+            for rows in reasons.options(case, found[0].best):
                 run.add("plan_option", rows)
             run.add_input(roads.sections[["section_id"]])
-            run.settings["goals"] = _spelt(goals, confidence)
+            run.settings["targets"] = _spelt(case.goals, confidence)
 
-    query = rows_of(run.run_id, "results.plan", "year, project, begin_m", db)
+    query = rows_of(run.run_id, "results.plan", "project, section_id", db)
     if out:
         _write(query, run.run_id, out, db, units)
     return sql(query, db, units=units)
-
-
-# As results.plan_run compares them.
-_HASHES = """
-    select max(record_hash) as record_hash, md5(string_agg(model_hash, '' order by measure)) as model_hash
-    from results.freshness"""
 
 
 def _budgets(
@@ -168,15 +124,6 @@ def _budgets(
     return [one for one in budgets if one is not None]
 
 
-def _goals(targets: list[Target], roads: Roads, no_work: pd.DataFrame) -> list[Goal]:
-    now = no_work.loc[roads.base_year]
-    if any(no_work[target.share].isna().all() for target in targets):
-        raise PavecastError(
-            f"{roads.aim.name} has no limit of Good. Give one, as in --good {roads.aim.name}=3."
-        )
-    return [goal for target in targets for goal in target.goals(roads.years, now[target.share])]
-
-
 def _spelt(goals: list[Goal], confidence: float | None) -> list[str]:
     sure = f"with {confidence:.0%} confidence" if confidence else "in expectation"
     firsts = {goal.target: goal.year for goal in reversed(goals)}
@@ -184,31 +131,6 @@ def _spelt(goals: list[Goal], confidence: float | None) -> list[str]:
         f"{target} in {'every year from ' * (year < goals[-1].year)}{year}, {sure}"
         for target, year in reversed(firsts.items())
     ]
-
-
-def _describe(case: Case, whens: list[str]) -> None:
-    roads, is_open = case.roads, case.projects.closed_because == ""
-    log.info(
-        "Planning %d to %d for %s: %d sections in %d stretches, and %d sequences of treatments.",
-        *(roads.years[0], roads.years[-1], roads.aim.name),
-        *(
-            is_open.sum(),
-            len(np.unique(case.projects.of_section[is_open])),
-            len(case.appraisal.sequences) - 1,
-        ),
-    )
-    for reason, count in pd.Series(case.projects.closed_because[~is_open]).value_counts().items():
-        log.warning("%d sections can get only committed work. For each: %s.", count, reason)
-    network = roads.outlook.future.during(roads.years[-1], roads.years.stop)
-    tell_sources(source for action in case.actions for source in sources_used(action, network))
-    used = {action for sequence in case.appraisal.sequences for _, action in sequence}
-    for place, action in enumerate(case.actions):
-        if place not in used and case.appraisal.obstacle[place].max() < NO_GAIN:
-            log.warning(
-                "%s is allowed nowhere. Check its rule, and the file's units: %s", action.name, whens[place]
-            )
-        elif place not in used:
-            log.warning("%s improves %s nowhere that it is allowed.", action.name, roads.aim.name)
 
 
 def _write(query: str, run_id: str, out: File, db: Db, units: System) -> None:

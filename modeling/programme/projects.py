@@ -53,18 +53,19 @@ def join_sections(roads: Roads, committed: np.ndarray, least_m: float) -> Projec
     sections = roads.sections
     counted = sections["counted"].to_numpy(bool)
     length = (sections["end_m"] - sections["begin_m"]).to_numpy(float, na_value=np.nan)
-    alike = (committed[:, 1:] == committed[:, :-1]).all(axis=0) & (counted[1:] == counted[:-1])
-    run = np.cumsum(~(adjoins_previous(sections) & np.r_[False, alike]))
+    unbroken = adjoins_previous(sections) & np.r_[False, counted[1:] == counted[:-1]]
+    run = np.cumsum(~(unbroken & np.r_[False, (committed[:, 1:] == committed[:, :-1]).all(axis=0)]))
 
-    run_length = pd.Series(length).groupby(run).transform("sum", min_count=1).to_numpy()
-    route_length = pd.Series(length).groupby(sections["route"]).transform("sum").to_numpy()
-    # A whole route cannot be any longer, so it is a project however short.
-    too_short = run_length < np.minimum(least_m, route_length) - TOLERANCE_M
+    def length_of(parts: np.ndarray) -> np.ndarray:
+        return pd.Series(length).groupby(parts).transform("sum").to_numpy()
+
+    # A road that ends, or has a gap in its surveys, before the least length is one project however short.
+    too_short = length_of(run) < np.minimum(least_m, length_of(np.cumsum(~unbroken))) - TOLERANCE_M
     closed_because = np.select(
         [~counted, too_short],
         [
-            f"The shares of {roads.aim.name} do not count it; `pavecast ratings --left-out` says why",
-            "Its unbroken stretch of road is shorter than the least length of a project",
+            f"Not counted in the shares of {roads.aim.name}; `pavecast ratings --left-out` says why",
+            "Cut off by committed work, and too short for a project",
         ],
         "",
     )

@@ -28,7 +28,7 @@ _OBSTACLES = [
 ]
 
 
-def options(case: Case, whens: list[str], solution: Solution) -> Iterator[pd.DataFrame]:
+def options(case: Case, solution: Solution) -> Iterator[pd.DataFrame]:
     """Rows for results.plan_option, a treatment at a time."""
     table, money, projects = case.appraisal, case.money, np.arange(len(solution.choice))
     names = np.array([_spelt(case, sequence) for sequence in table.sequences], object)
@@ -54,7 +54,7 @@ def options(case: Case, whens: list[str], solution: Solution) -> Iterator[pd.Dat
             top, top_surplus = np.where(own > top_surplus, column, top), np.maximum(own, top_surplus)
         chosen = firsts[solution.choice] == place
         top = np.where(chosen, solution.choice, top)
-        obstacles = np.array([text.format(whens[place]) for text in _OBSTACLES], object)
+        obstacles = np.array([text.format(case.whens[place]) for text in _OBSTACLES], object)
         reasons = {
             "Chosen: it holds the committed work": chosen & is_committed[case.projects.first_sections],
             "Chosen: it gains more than its money would on other roads": chosen & (chosen_surplus > 0),

@@ -1,6 +1,8 @@
 """The network as a plan sees it: its sections' sizes and attributes, their future, and what the plan aims at."""
 
 import logging
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -11,7 +13,7 @@ from modeling.forecasting.marts import Batches
 from modeling.planning import groups
 from modeling.programme.curves import Outlook, forecast_measures, read_outlook
 from modeling.programme.future import SURFACING, Future
-from modeling.programme.rules import COST_UNITS, Commitment, Rules, Scope
+from modeling.programme.rules import COST_UNITS, Rules
 from warehouse.attach import Connection
 from warehouse.conversion import in_units, unit_of
 from warehouse.database import Db
@@ -24,6 +26,17 @@ OVERALL = "overall"
 LANE_M = 3.66
 # Shares reach 50 years from a survey, which may be some years older than the base year.
 LATEST_END = 40
+
+# What a rule can ask about a section's forecast state, besides the measures.
+STATE = (
+    "year",
+    "surface",
+    "surface_age_years",
+    "years_since_work",
+    "condition",
+    "probability_poor",
+    "failed",
+)
 
 _SECTIONS = """
     select
@@ -191,11 +204,17 @@ def _history(db: Db, section_ids: pd.Series) -> pd.DataFrame:
     return pd.concat(parts)
 
 
+def words_in(conditions: Iterable[str | None]) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(filter(None, conditions)).lower()))
+
+
 def _attributes(con: Connection, rules: Rules) -> pd.DataFrame:
     """Only those that some condition may name."""
-    scopes: list[Scope | Commitment] = [*rules.limit, *rules.committed, *rules.forbidden]
-    texts = [*(treatment.when for treatment in rules.treatment.values()), *(scope.where for scope in scopes)]
-    words = " ".join(["section_id", *filter(None, texts)]).lower()
+    of_state = words_in(
+        [*(one.when for one in rules.treatment.values()), *(one.where for one in rules.forbidden)]
+    )
+    of_section = words_in([*(one.where for one in rules.limit), *(one.where for one in rules.committed)])
+    words = {"section_id", *of_section, *of_state.difference(STATE)}
     columns = {name: value for name, value in groups.columns(con, rules.units).items() if name in words}
     if list(columns) == ["section_id"]:
         return con.execute("select section_id from results.network").df()
@@ -242,8 +261,7 @@ def _check_sizes(sections: pd.DataFrame, rules: Rules) -> None:
     assumed = {
         "length on record, and are costed at the mean length": sections["length_m"].isna()
         & (lacks_area | bool(needed & {"lane_km", "length_km"})),
-        "lanes on record, and are costed as one lane": sections["lanes"].isna()
-        & (lacks_area | ("lane_km" in needed)),
+        "lanes on record, and are costed as one lane": sections["lanes"].isna() & ("lane_km" in needed),
         f"area on record, and are costed at {LANE_M} m a lane": lacks_area,
     }
     for what, lacking in assumed.items():

@@ -125,7 +125,7 @@ def _add_summary(
     first, last = int(planned["year"].iloc[0]), int(end["year"])
     aim = "the federal overall rating" if plan["measure"] == "overall" else plan["measure"]
     lines: list[tuple[tuple[Any, ...], str]] = [
-        *(((f"Target: {goal}.",), "text") for goal in json.loads(run["settings"])["goals"]),
+        *(((f"Target: {goal}.",), "text") for goal in json.loads(run["settings"])["targets"]),
         ((f"Rated by {aim}. Made on {run['started_at']:%Y-%m-%d}, as run {run['run_id']}.",), "text"),
         ((), "text"),
         (("", "This plan", "Worst first", "No work"), "head"),

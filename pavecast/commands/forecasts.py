@@ -34,7 +34,7 @@ def _curve(
 @click.option("--out", metavar="FILE", default="pavecast-demo.html", show_default=True, help="The report.")
 @options.seed
 def demo(**given: Any) -> None:
-    """Simulate a network, load it, train, forecast and write the report.
+    """Simulate a network, load it, train, forecast, write the report and plan the work.
 
     It refuses a warehouse that holds real data.
 
@@ -42,9 +42,13 @@ def demo(**given: Any) -> None:
     Example:
       pavecast demo
     """
+    from pavecast.commands.plans import show_summary
+    from pavecast.showcase import DEMO_FILE
     from pavecast.terminal import show
+    from warehouse.database import locate
 
     show(pavecast.demo(**given))
+    show_summary(str(locate(given["db"], DEMO_FILE)), "metric")
 
 
 @click.command()

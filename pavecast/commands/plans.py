@@ -115,7 +115,7 @@ def show_summary(db: str | None, units: System) -> None:
 
     long = "mi" if units == "us" else "km"
     run = pavecast.sql(_NEWEST, db).iloc[0]
-    for goal in json.loads(run.settings)["goals"]:
+    for goal in json.loads(run.settings)["targets"]:
         click.echo(f"{goal}, takes {run.budget:,.0f} a year. Under {run.least_budget:,.0f} it cannot be met.")
     table(f"The plan by year, rated by {run.measure}, in percent of the network", _YEARS)
     table(

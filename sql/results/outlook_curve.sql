@@ -78,7 +78,8 @@ select
     ),
     false as with_work
 from as_stored as s
-left join work as w on s.section_id = w.section_id and s.measure = w.measure and s.until_year is null
+-- Only the latest state is joined. Written as a third condition, that would compare every row with every row.
+left join work as w on case when s.until_year is null then s.section_id end = w.section_id and s.measure = w.measure
 union all
 select
     s.* replace (

@@ -8,3 +8,4 @@ select
 from results.scenario as s
 inner join results.scenario_year as y using (run_id, scenario)
 qualify y.year = max(y.year) over (partition by run_id)
+order by run_id, scenario
