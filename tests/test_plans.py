@@ -120,7 +120,7 @@ def test_an_impossible_target_is_refused_with_the_nearest_possible(tiny_db, copy
     copy_of(tiny_db)
     treatments = TINY | {"forbidden": [{"where": "section_id = '=d'"}]}
     with pytest.raises(
-        PavecastError, match=r"No budget gives Poor at most 5% in 2023.*possible is 19\.\d%"
+        PavecastError, match=r"at any budget, that gives Poor at most 5% in 2023.*possible is 19\.\d%"
     ) as error:
         pavecast.plan(treatments, target="poor<=5%")
     assert pavecast.sql("from results.scenario").empty

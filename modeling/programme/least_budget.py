@@ -85,7 +85,7 @@ def _nearest(case: Case, choice: np.ndarray, allowed: np.ndarray, confidence: fl
         reached = target.against(math.ceil(1000 * (judged[place] + 2 * ROUNDING)) / 1000)
         sure = f" with {confidence:.0%} confidence" if confidence else ""
         raise PavecastError(
-            f"No budget gives {target} in {year}{sure}, with these treatments and rules. "
+            f"No programme was found, at any budget, that gives {target} in {year}{sure} within the rules. "
             f"The nearest that is possible is {reached:.1%}."
         )
     # The solver is asked only for its bound and prices: a better programme could miss the target's range.

@@ -9,9 +9,12 @@ from modeling.programme.eligibility import sections_where
 from modeling.programme.projects import Projects
 from modeling.programme.roads import Roads
 from modeling.programme.rules import COST_UNITS, Rules
+from modeling.solving.aim import SUM_ERROR
 from warehouse.errors import PavecastError
 
 Yearly = float | dict[int, float]
+# A sum that fits a limit exactly can pass it in its last digits. This is within what the solver allows for that.
+WITH_ROUNDING = 1 + SUM_ERROR / 2
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ class Money:
     def least_level_budget(self, choice: np.ndarray) -> np.ndarray:
         """By year: the least whole sum that pays for a choice of sequences."""
         years = len(self.years)
-        return np.full(years, np.ceil((self.spending(choice)[0] / self.per_budget()[:years]).max()))
+        needed = (self.spending(choice)[0] / self.per_budget()[:years]).max()
+        return np.full(years, np.ceil(needed / WITH_ROUNDING))
 
     def spending(self, choice: np.ndarray) -> np.ndarray:
         """[whole budget and each limit, year]: what a choice of sequences uses, summed so far if money carries over."""

@@ -72,8 +72,8 @@ def plan(
     options = Options(
         where=where, good=good, poor=poor, max_gap_years=max_gap_years, weight=share_weight, units=units
     )
-    settings = {"rules": rules.model_dump(mode="json", exclude_unset=True), "budget": budgets, "where": where}
-    settings |= {"good": good, "poor": poor, "max_gap_years": max_gap_years}
+    picked = {"where": where, "good": good, "poor": poor, "max_gap_years": max_gap_years}
+    settings = {"rules": rules.model_dump(mode="json", exclude_unset=True), "budget": budgets, **picked}
 
     with freshness.current(db) as readable:
         [hashes] = sql("from results.outlook_hash", readable).to_dict("records")

@@ -9,6 +9,7 @@ import numpy as np
 from modeling.parallel import each
 from modeling.programme.case import Case
 from modeling.programme.least_budget import cheapest_plan
+from modeling.programme.money import WITH_ROUNDING
 from modeling.programme.worst_first import worst_first
 from modeling.solving.problem import Solution
 from modeling.solving.solver import best
@@ -46,13 +47,13 @@ def _refuse_overspent_commitments(case: Case, budget: np.ndarray) -> None:
     money = case.money
     spent = money.spending(case.committed_choice())
     limits = money.limits(budget).reshape(spent.shape)
-    if (spent <= limits).all():
+    if (spent <= limits * WITH_ROUNDING).all():
         return
-    row, year = np.argwhere(spent > limits)[0]
+    row, year = np.argwhere(spent > limits * WITH_ROUNDING)[0]
     level = (spent[row] / money.per_budget()[: len(budget)]).max()
     when = f"{'up to' if money.carry_over else 'in'} {money.years[year]}"
     raise PavecastError(
         f"The committed work costs {spent[row, year]:,.0f} {when}, "
         f"and {f'[[limit]] {row}' if row else 'the budget'} has {limits[row, year]:,.0f}. "
-        f"The least level sum that pays for it is {math.ceil(level):,} a year."
+        f"The least level sum that pays for it is {math.ceil(level / WITH_ROUNDING):,} a year."
     )

@@ -8,12 +8,13 @@ import numpy as np
 
 from modeling.programme.case import Case
 from modeling.programme.future import MEDIAN, NEW_SURFACE, Future
+from modeling.programme.money import WITH_ROUNDING
 
 
 def worst_first(case: Case, budget: np.ndarray) -> np.ndarray:
     """Each project's sequence, for a budget by year."""
     money, choice = case.money, case.committed_choice()
-    left = money.limits(budget) - money.spending(choice).ravel()
+    left = money.limits(budget) * WITH_ROUNDING - money.spending(choice).ravel()
     future = case.roads.outlook.future.pick(np.arange(len(case.roads.sections)))
     lays_surface = np.array([action.treatment.work_class in NEW_SURFACE for action in case.actions])
     for year, calendar_year in enumerate(case.roads.years):

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ WHOLE_SCALE = 1e4
 THRIFT = 1e-8
 # HiGHS takes 0.999999 for 1, so its answer can overspend by cents. It is asked again this many times.
 RETRIES = 10
+# Standard output belongs to the process. Two threads that moved it at once could leave it lost.
+_STDOUT_LOCK = threading.Lock()
 
 
 @dataclass
@@ -93,7 +96,7 @@ def best_whole(
     is_option = np.arange(options + levels) < options
     bound = np.inf
     for _ in range(RETRIES):
-        with _silence():
+        with _STDOUT_LOCK, _silence():
             found = optimize.milp(
                 cost,
                 constraints=constraints,
