@@ -34,17 +34,17 @@ class Effect:
     reset_wear: float | None = None
     life_years: float | None = None
 
-    def apply(self, wear: np.ndarray, traits: np.ndarray) -> np.ndarray:
+    def apply(self, wear: np.ndarray, traits: np.ndarray | None = None) -> np.ndarray:
         """wear[PROBABILITIES, year, section] with the work, from that without it. Both are float32 and ascending.
 
-        Year 0 is the first yearly survey after the work. `traits` is from `section_traits`.
+        Year 0 is the first yearly survey after the work. No effect depends on `traits`.
         """
         if self.life_years is not None:
             return _delayed(wear, self.life_years)
         if self.reset_wear is None and self.response.trust == 0:
             return wear.copy()
         years = np.arange(wear.shape[1], dtype=np.float32)[:, None]
-        median = self._median(wear[MEDIAN], years, traits)
+        median = self._median(wear[MEDIAN], years)
         kept = np.square(self.response.kept(years, self.thickness_mm), dtype=np.float32)
         doubt = np.square(self.response.doubt_in(years[:, 0]), dtype=np.float32)[:, :, None]
         result = np.empty(wear.shape, dtype=np.float32)
@@ -60,9 +60,9 @@ class Effect:
             np.maximum(result[:, year], result[:, year - 1], out=result[:, year])
         return result
 
-    def _median(self, without: np.ndarray, years: np.ndarray, traits: np.ndarray) -> np.ndarray:
+    def _median(self, without: np.ndarray, years: np.ndarray) -> np.ndarray:
         response = self.response
-        learned = response.median(without, without[0], years, self.thickness_mm, traits)
+        learned = response.median(without, without[0], years, self.thickness_mm)
         if self.reset_wear is None:
             return learned.astype(np.float32, copy=False)
         # Weak work leaves the old curve, which is flat once a road has failed. A renewed road wears again.

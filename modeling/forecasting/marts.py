@@ -24,6 +24,12 @@ MAX_PAIRS = 60_000
 MAX_PAIRS_OF_RARER_SURFACE = 30_000
 # A sample keeps this many sites however large they are.
 SAMPLE_SITES = 50
+# More pieces of one kind of work than this no longer change its effect.
+MAX_WORK = 1_000
+# Nor is more of one class drawn, however many names it goes by.
+MAX_OF_CLASS = 5_000
+# So many sections of each surface show what the network's roads are like at large.
+SECTIONS_AT_RANDOM = 200
 
 _USUAL = "mart.usual_reading"
 _INPUTS = ", ".join(f"{name}::float as {name}" for name in FEATURES if name != "origin_value")
@@ -70,8 +76,7 @@ class Batches:
         count = max(-(-len(sections) // BATCH_SECTIONS), 1)
         self.parts = [sections.iloc[places] for places in np.array_split(np.arange(len(sections)), count)]
         self._db, self._is_whole_network = db, everyone and count == 1
-        # Basins cost more than all else together, and only d0 needs them.
-        self._without = [] if "d0" in measures else ["core.deflection_survey"]
+        self._without = _unread(measures)
         self._usual: pa.Table | None = None
 
     @contextmanager
@@ -139,6 +144,39 @@ def training_pairs(
     return drawn_pairs
 
 
+def work_records(db: Db, measure: str, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Rows of mart.work_pair, and those of mart.origin for their sections and for others drawn `at_random`.
+
+    Of each kind of work, at most MAX_WORK pieces are drawn.
+    """
+    of_measure, turn = f"measure = {literal(measure)}", f"md5(section_id || {seed})"
+    with connect(db) as con:
+        everyone = Snapshot(con, "from core.section", without=_unread([measure]))
+        drawn = f"""
+            from mart.work_pair where {of_measure}
+            qualify dense_rank() over (partition by work, work_class order by {turn}, origin_date) <= {MAX_WORK}
+                and dense_rank() over (partition by work_class order by {turn}, origin_date) <= {MAX_OF_CLASS}
+            order by section_id, origin_date, target_date"""
+        pairs = con.execute(everyone.sql(drawn, keep=False)).df()
+        others = f"""
+            select section_id from mart.surveyed_section where {of_measure}
+            qualify row_number() over (partition by has_concrete order by {turn}) <= {SECTIONS_AT_RANDOM}"""
+        at_random = con.execute(everyone.sql(others, keep=False)).df()["section_id"]
+    sections = pd.concat([pairs["section_id"], at_random]).drop_duplicates()
+    with Batches(db, [measure], sections).open(sections) as batch:
+        origins = batch.frame(
+            f"""select section_id, site_id, surface, surface_type, origin_date, origin_value, {_INPUTS}
+            from mart.origin where {of_measure} order by section_id, origin_date""",
+            keep=False,
+        )
+    return pairs, origins.assign(at_random=origins["section_id"].isin(at_random))
+
+
+def _unread(measures: Collection[str]) -> list[str]:
+    """Basins cost more than all else together, and only d0 needs them."""
+    return [] if "d0" in measures else ["core.deflection_survey"]
+
+
 def later_states(measure: str) -> str:
     """A query for each survey's STATE_INPUTS, named for a join to the pairs that end at it."""
     columns = f"section_id, origin_date as target_date, {_LATER}"
@@ -150,9 +188,7 @@ def sampled_sections(
 ) -> pd.Series:
     """Sections with that many `surveys` of the measure: of each surface, whole sites until there are `most`."""
     with connect(db) as con:
-        everyone = Snapshot(
-            con, "from core.section", without=[] if measure == "d0" else ["core.deflection_survey"]
-        )
+        everyone = Snapshot(con, "from core.section", without=_unread([measure]))
         query = f"""
             select section_id, site_id, has_concrete, md5(site_id || {seed}) as turn
             from mart.surveyed_section where measure = {literal(measure)} and surveys >= {surveys}"""

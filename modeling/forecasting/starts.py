@@ -33,7 +33,8 @@ class Forecast(NamedTuple):
 
 
 def forecasters_of(models: list[Stored]) -> Forecasters:
-    return {str(model.surface): model.open(_READERS) for model in models}
+    """A training run also holds its effects of work, which serve no one surface."""
+    return {model.surface: model.open(_READERS) for model in models if model.surface}
 
 
 def obstacles(starts: pd.DataFrame, forecasters: Forecasters) -> pd.Series:

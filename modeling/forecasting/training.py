@@ -5,8 +5,9 @@ import logging
 import pandas as pd
 
 from modeling import store
+from modeling.evaluation.models import Stored
 from modeling.evaluation.runner import Runner
-from modeling.forecasting.measures import SURFACES
+from modeling.forecasting.measures import ONSET, SURFACES
 from modeling.forecasting.subjects import Curve, subject_of
 from warehouse.attach import Connection, first_row
 from warehouse.database import Db, connect
@@ -31,6 +32,7 @@ def train(
 ) -> pd.DataFrame:
     """Train a forecaster of `measure`, or of `crack-onset`, and store it as a run.
 
+    It also learns what each kind of recorded work does to the measure: see `effects`.
     It serves every surface. With `surface` it serves that one, and the other keeps the model that it had.
     A network with too few surveys starts from LTPP's roads, or from `curve`: its own family curve, as
     {age in years: reading}. The curve and the scores are in `units`.
@@ -54,6 +56,8 @@ def train(
         run.add_input(job.rows)
         for model in fitted.stored():
             run.add_model(model)
+        if target != ONSET:
+            _add_effects(run, db, fitted.stored(), seed)
         run.settings.update(job.settings)
     if not job.folds:
         log.warning("There are too few later surveys to score it on. `pavecast verify` will, once there are.")
@@ -65,6 +69,13 @@ def train(
         scores[scores.columns.intersection(["mae", "width_90"])] *= factor
         _tell_the_worse_validation(scores, job.model)
     return scores
+
+
+def _add_effects(run: store.Recorder, db: Db, models: list[Stored], seed: int) -> None:
+    from modeling.effects.training import add_effects
+    from modeling.forecasting.starts import forecasters_of
+
+    add_effects(run, db, forecasters_of(models), seed)
 
 
 def _factor(con: Connection, target: str, units: System) -> float:
