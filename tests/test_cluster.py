@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from plan_networks import PAVE, SEAL, four_roads, network
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_info
 
@@ -124,6 +125,18 @@ def test_failures_on_a_cluster_reach_the_caller(cluster):
         scheduler = processes[0].pid
         with pytest.raises(PavecastError, match="cluster failed"):
             each(lambda _: os.kill(scheduler, signal.SIGKILL) or time.sleep(5), [0])
+
+
+def test_a_cluster_gives_the_local_plan(cluster, empty_db, tmp_path):
+    network(empty_db, tmp_path / "pavecast.duckdb", four_roads())
+    treatments = {"treatment": {"Pave": PAVE, "Seal": SEAL}}
+    pavecast.plan(treatments, budget=[130, 70])
+    with pavecast.cluster(cluster[0]):
+        pavecast.plan(treatments, budget=[130, 70])
+    work = pavecast.sql(
+        "select count(*) as runs, columns(* exclude (run_id)) from results.scenario_work group by all"
+    )
+    assert set(work["scenario"]) == {1, 2, 3, 4} and set(work["runs"]) == {2}
 
 
 def test_a_missing_scheduler_is_named(monkeypatch):

@@ -18,6 +18,9 @@ from warehouse.errors import PavecastError
 
 # The tables are in single precision, so the solver aims this far inside a target.
 ROUNDING = 1e-6
+# At the very least budget hardly any programme meets the target, so the best is hard to find. Unless the problem is
+# small enough to solve exactly, the budget is this many times as large.
+ELBOW_ROOM = 1.004
 # The trials end when the range's end is within this share of the target, or after so many that met it.
 CLOSE, TRIES = 0.02, 4
 
@@ -72,6 +75,8 @@ def _trial(case: Case, aim: np.ndarray, allowed: np.ndarray, confidence: float |
     except Infeasible as nearest:
         return _nearest(case, nearest.choice, allowed, confidence)
     budget = case.money.least_level_budget(cheapest.choice)
+    if cheapest.bound < cheapest.value:
+        budget = np.ceil(budget * ELBOW_ROOM)
     solution = best(case.problem(budget, most_load), start=cheapest.choice)
     return Trial(budget, solution, cheapest.bound, *_judge(case, solution.choice, confidence))
 

@@ -67,7 +67,13 @@ def _goals(targets: list[Target], roads: Roads, no_work: pd.DataFrame) -> list[G
         raise PavecastError(
             f"{roads.aim.name} has no limit of Good. Give one, as in --good {roads.aim.name}=3."
         )
-    return [goal for target in targets for goal in target.goals(roads.years, now[target.share])]
+    goals = [goal for target in targets for goal in target.goals(roads.years, now[target.share])]
+    if any(not target.from_year and Goal(target, roads.years[0]) not in goals for target in targets):
+        log.info(
+            'A target that is not met today is reached by the last year. To hold it sooner, end it with "from %d".',
+            roads.years[len(roads.years) // 2],
+        )
+    return goals
 
 
 def _describe(case: Case) -> None:

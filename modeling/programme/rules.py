@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from numbers import Real
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
@@ -12,6 +12,7 @@ from warehouse.errors import PavecastError
 from warehouse.loading import unit_names
 from warehouse.loading.mapping import CHOICES
 from warehouse.toml_files import Table, first_fault, listed, read_toml, unknown_name
+from warehouse.units import System
 
 # A treatments file, or what it would hold.
 Treatments: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
@@ -144,7 +145,7 @@ class Commitment(Table):
 
 
 class Rules(Table):
-    units: Literal["metric", "us"] = "metric"
+    units: Annotated[System, BeforeValidator(lambda given: str(given).lower())] = "metric"
     treatment: dict[str, Treatment] = {}
     plan: Settings = Field(default_factory=Settings)
     limit: Annotated[list[Limit], BeforeValidator(listed)] = []
