@@ -50,9 +50,8 @@ SPANS = {"0-2": (0, 2), "3-8": (3, 8)}
 # A treated section is compared with its control's survey of the same visit, within so many days.
 SAME_VISIT_DAYS = 30
 SPS_SECTIONS = """
-select section_id, state_code || substr(shrp_id, 1, 2) as project, is_control,
-    case when substr(shrp_id, 2, 1) = '3' then 'SPS-3' else 'SPS-5' end as experiment
-from core.section where shrp_id similar to '[A-Z]3[1-5]0|[0A-Z]50[1-9]'"""
+select section_id, state_code || substr(shrp_id, 1, 2) as project, is_control, experiment
+from core.section where experiment in ('SPS-3', 'SPS-5')"""
 SPS_WORK = ["overlay", "skin", "sealing"]
 WORLD_YEARS = 10
 
@@ -216,6 +215,8 @@ def controls(db):
             both = both.sort_values("origin_date_control").drop_duplicates(
                 ["piece", "target_date"], keep="last"
             )
+            if both.empty:
+                continue
             control = both.filter(regex="_control$").rename(
                 columns=lambda column: column.removesuffix("_control")
             )

@@ -109,20 +109,23 @@ def _from_ltpp(measure: str, surface: str, work_class: str, network: Network | N
 
 
 def _by_pattern(surface: str, work_class: str, network: Network) -> Response | None:
-    """Ratings and indices go mostly by cracks on asphalt, and by the ride on concrete."""
-    like = "cracking" if surface == "asphalt" or work_class == "overlay" else "iri"
-    pattern = _from_ltpp(like, "asphalt" if work_class == "overlay" else surface, work_class, None)
+    """Ratings and indices go mostly by cracks, but after lighter work on concrete by the ride."""
+    is_overlay = work_class == "overlay"
+    like = ("cracking", "asphalt") if is_overlay or surface == "asphalt" else ("iri", "concrete")
+    pattern = _from_ltpp(*like, work_class, None)
     if pattern is None or pattern.trust == 0:
-        return pattern and no_effect(network)
+        return None
+    ltpp = ltpp_network(*like)
     return replace(
         pattern,
-        fresh=network.best,
+        fresh=network.best + (pattern.fresh - ltpp.best) * network.spread / ltpp.spread,
         best=network.best,
-        worst=network.best + 2 * TYPICAL_SPREADS * network.spread,
+        worst=network.best + (pattern.worst - ltpp.best) * network.spread / ltpp.spread,
+        # A new surface wears at the network's usual rate, which already holds whatever comes back.
+        returning=(0.0, 0.0, 0.0) if is_overlay else pattern.returning,
         ageing=((1 - pattern.carried) * network.rate,) * 3,
-        drift=0.0,
         usual_rate=network.rate,
-        trust=pattern.trust * (1 if work_class == "overlay" else TRUST_IN_A_SKINS_PATTERN),
+        trust=pattern.trust * (1 if is_overlay else TRUST_IN_A_SKINS_PATTERN),
         doubt=_doubt(network).tolist(),
     )
 

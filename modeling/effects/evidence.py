@@ -90,10 +90,11 @@ def _without_the_finding_survey(rows: pd.DataFrame, outlook: _Outlook, measure: 
     known = finding & following["wear"].notna()
     found, gap = rows[known], _years_between(rows["target_date"], following["target_date"])[known]
     then, later = (_median(outlook.wear(found, "target_date", years)) for years in (0 * gap, gap))
+    stand_in = following.loc[known, "wear"] - (later - then)
+    # Chance made the finding surveys too good, never too bad, so on the whole their stand-ins may be no better.
+    stand_in += (found["wear"] - stand_in).groupby(found["work_class"]).transform("median").clip(lower=0)
     rows = rows.assign(real=~finding)
-    rows.loc[known, "wear"] = measure.wear(
-        measure.value(following.loc[known, "wear"].to_numpy() - (later - then))
-    )
+    rows.loc[known, "wear"] = measure.wear(measure.value(stand_in.to_numpy()))
     return rows[known | ~finding]
 
 

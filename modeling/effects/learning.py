@@ -29,6 +29,7 @@ def entries_on(
             prior = defaults.rebuild(measure, overlay, network)
         else:
             prior = defaults.default(measure, surface, work_class, network)
+        prior = replace(prior, response=replace(prior.response, in_logs=measure.scale == "log"))
         entries = [prior]
         if network and rows is not None and prior.source != defaults.JOINTS_COVERED:
             entries = learned(prior, rows[rows["work_class"] == work_class], network)

@@ -19,7 +19,7 @@ DOUBT_YEARS = np.array([0.0, 2.0, 4.0, 6.5, 10.0])
 USUAL_MM, THINNEST_MM, THICKEST_MM = 50.0, 15.0, 200.0
 # No record says how work lasts on a road worse than any treated. Half of that excess is taken to be back by then.
 EXCESS_HALF_LIFE_YEARS = 4
-# Nor does any say that a gain is for ever. Past the last stage, an old surface loses at least this share of it a year.
+# Nor does any say that a gain is for ever. Past the last stage, light work loses at least this share of it a year.
 LATE_RETURN = 0.1
 
 
@@ -46,6 +46,8 @@ class Response:
     worst: float = math.inf
     # The network's usual yearly wear. Past the last stage no new surface is trusted to do better.
     usual_rate: float = 0.0
+    # Whether wear is the log of the reading. It is then the reading that goes straight on, as in a forecast.
+    in_logs: bool = False
     # The share of the gain that the evidence supports.
     trust: float = 1.0
     # Work leaves no road worse than it would have been, unless the measure means something else afterwards.
@@ -74,7 +76,8 @@ class Response:
             removable * self._still_removed(years, thickness_mm), np.maximum(start - self.best, 0)
         )
         late_rate = np.maximum(self.ageing[-1] * pace, (1 - self.carried) * self.usual_rate)
-        ageing = _summed(self.ageing, years) * pace + late_rate * np.maximum(years - float(STAGES[-1]), 0)
+        late = late_rate * np.maximum(years - float(STAGES[-1]), 0)
+        ageing = _summed(self.ageing, years) * pace + (np.log1p(late) if self.in_logs else late)
         wear = start - gain + np.maximum(self.carried * (without - start) + ageing, 0)
         if not self.may_worsen:
             wear = np.minimum(wear, without)
@@ -92,7 +95,7 @@ class Response:
     def _still_removed(self, years: np.ndarray, thickness_mm: np.ndarray | float) -> np.ndarray:
         thinness = _thinness(thickness_mm, years)
         removed = np.maximum(1 - (1 - self.removed) * thinness**self.thick_smooths, 0)
-        late_rate = max(self.returning[-1], self.carried * LATE_RETURN)
+        late_rate = max(self.returning[-1], LATE_RETURN if self.carried == 1 else 0)
         returned = _summed(self.returning, years) + late_rate * np.maximum(years - float(STAGES[-1]), 0)
         return removed * np.exp(-returned * thinness**self.thick_lasts)
 
