@@ -1,5 +1,6 @@
 # The public names. Editors read this file, and __init__.py imports each name from it on first use.
 from modeling.audit import audit as audit
+from modeling.effects.summary import effects as effects
 from modeling.forecasting.explanation import explain as explain
 from modeling.forecasting.forecasts import forecast as forecast
 from modeling.forecasting.training import train as train

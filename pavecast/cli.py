@@ -7,6 +7,7 @@ import sys
 import click
 
 from pavecast.commands import (
+    effects,
     experiments,
     forecasts,
     loading,
@@ -35,7 +36,7 @@ def pavecast(db: str | None) -> None:
         os.environ["PAVECAST_DB"] = db
 
 
-for module in (loading, queries, forecasts, verification, planning, plans, experiments, studies, runs):
+for module in (loading, queries, forecasts, verification, planning, effects, plans, experiments, studies, runs):
     for command in module.COMMANDS:
         pavecast.add_command(command)
 
