@@ -36,7 +36,18 @@ def pavecast(db: str | None) -> None:
         os.environ["PAVECAST_DB"] = db
 
 
-for module in (loading, queries, forecasts, verification, planning, effects, plans, experiments, studies, runs):
+for module in (
+    loading,
+    queries,
+    forecasts,
+    verification,
+    planning,
+    effects,
+    plans,
+    experiments,
+    studies,
+    runs,
+):
     for command in module.COMMANDS:
         pavecast.add_command(command)
 

@@ -256,6 +256,7 @@ def test_the_workbook_is_a_work_file_that_gives_the_plans_own_shares(routes_db, 
     assert summary["Spent, 2021 to 2025"] == pytest.approx(work["cost"].sum())
     assert summary["Poor in 2025"] == pytest.approx(years["poor"].iloc[-1])
     assert summary["Benefit, lane-mi-years"] == pytest.approx(work["benefit"].sum() / 1.609344)
+    assert book["Summary"]["B8"].number_format == "0.0%"
     projects = pd.read_excel("plan.xlsx", "Projects")
     assert projects["cost"].sum() == pytest.approx(work["cost"].sum())
     assert (projects["end_mi"] - projects["begin_mi"]).min() > 0.99

@@ -90,6 +90,6 @@ def write_cell(sheet: Any, row_no: int, place: int, value: Any, style: Any) -> N
             raise PavecastError(f"Row {row_no:,} has a value too long for a cell. Use .parquet or .csv.")
         sheet.write_string(row_no, place, str(value), style)
     elif math.isfinite(value):
-        sheet.write_number(row_no, place, value)
+        sheet.write_number(row_no, place, value, style)
     elif math.isinf(value):
         sheet.write_string(row_no, place, str(value))

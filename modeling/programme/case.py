@@ -39,6 +39,16 @@ class Case:
     appraisal: Appraisal
     money: Money
 
+    def notes(self) -> list[str]:
+        """What a reader of the plan must know of its network."""
+        reasons = pd.Series(self.projects.closed_because).loc[lambda reason: reason != ""].value_counts()
+        picked = [f"Only for the sections where {self.options.where}."] if self.options.where else []
+        return [
+            *picked,
+            *self.roads.assumed,
+            *(f"{n:,} sections are left out. {why}." for why, n in reasons.items()),
+        ]
+
     def problem(self, budget: np.ndarray, most_load: Sequence[float] = ()) -> Problem:
         table, money = self.appraisal, self.money
         return Problem(

@@ -88,7 +88,7 @@ def plan(
             for rows in reasons.options(case, found[0].best):
                 run.add("plan_option", rows)
             run.add_input(roads.sections[["section_id"]])
-            run.settings["targets"] = _spelt(case.goals, confidence)
+            run.settings.update(targets=_spelt(case.goals, confidence), notes=case.notes())
 
     query = rows_of(run.run_id, "results.plan", "project, section_id", db)
     if out:

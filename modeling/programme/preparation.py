@@ -87,10 +87,15 @@ def _describe(case: Case) -> None:
             len(case.appraisal.sequences) - 1,
         ),
     )
-    for reason, count in pd.Series(case.projects.closed_because[~is_open]).value_counts().items():
-        log.warning("%d sections are left out. %s.", count, reason)
+    for note in case.notes():
+        log.warning("%s", note)
     network = roads.outlook.future.during(roads.years[-1], roads.years.stop)
-    tell_sources(source for action in case.actions for source in sources_used(action, network))
+    allowed = case.appraisal.obstacle[:, case.projects.of_section] == NO_GAIN
+    tell_sources(
+        source
+        for action, where in zip(case.actions, allowed, strict=True)
+        for source in sources_used(action, network.pick(np.flatnonzero(where)) if where.any() else network)
+    )
     used = {action for sequence in case.appraisal.sequences for _, action in sequence}
     for place, action in enumerate(case.actions):
         if place not in used and case.appraisal.obstacle[place].max() < NO_GAIN:

@@ -128,6 +128,8 @@ class Roads:
     outlook: Outlook
     # What a year counts for, from the plan's first to the last whose benefit is counted.
     year_weights: np.ndarray
+    # What had to be assumed for want of records, in sentences.
+    assumed: list[str]
 
 
 def read_roads(con: Connection, db: Db, rules: Rules) -> Roads:
@@ -140,7 +142,7 @@ def read_roads(con: Connection, db: Db, rules: Rules) -> Roads:
     sections = con.execute(_SECTIONS).df()
     sections = sections.merge(_history(db, sections["section_id"]), on="section_id")
     sections = sections.sort_values(["route", "begin_m", "section_id"], ignore_index=True)
-    _check_sizes(sections, rules)
+    assumed = _assumed_sizes(sections, rules)
     # Only the aim is followed beyond the plan. The other measures serve the rules.
     ends = {
         measure: years.stop + settings.years_after * (measure.name in aim.measures) for measure in measures
@@ -156,7 +158,15 @@ def read_roads(con: Connection, db: Db, rules: Rules) -> Roads:
     year_weights = (1 + settings.discount) ** -np.arange(len(years) + settings.years_after, dtype=np.float32)
     attributes = _attributes(con, rules).set_index("section_id", drop=False).loc[sections["section_id"]]
     return Roads(
-        base_year, years, aim, sections, attributes.reset_index(drop=True), factors, outlook, year_weights
+        base_year,
+        years,
+        aim,
+        sections,
+        attributes.reset_index(drop=True),
+        factors,
+        outlook,
+        year_weights,
+        assumed,
     )
 
 
@@ -250,7 +260,7 @@ def _weights(sections: pd.DataFrame, weight: str) -> pd.Series:
     return lane_km * trucks / np.average(trucks, weights=lane_km)
 
 
-def _check_sizes(sections: pd.DataFrame, rules: Rules) -> None:
+def _assumed_sizes(sections: pd.DataFrame, rules: Rules) -> list[str]:
     """Costs rest on sizes, so what had to be assumed is said."""
     needed = {COST_UNITS[treatment.per or "section"][0] for treatment in rules.treatment.values()}
     if sections[list(needed)].isna().any(axis=None):
@@ -264,6 +274,7 @@ def _check_sizes(sections: pd.DataFrame, rules: Rules) -> None:
         "lanes on record, and are costed as one lane": sections["lanes"].isna() & ("lane_km" in needed),
         f"area on record, and are costed at {LANE_M} m a lane": lacks_area,
     }
-    for what, lacking in assumed.items():
-        if lacking.any():
-            log.warning("%d of %d sections have no %s.", lacking.sum(), len(sections), what)
+    counts = {what: lacking.sum() for what, lacking in assumed.items()}
+    return [
+        f"{count:,} of {len(sections):,} sections have no {what}." for what, count in counts.items() if count
+    ]

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from modeling.programme.front_page import MONEY, SHARE, add_charts, add_figures
 from modeling.programme.rules import Rules, read_rules
 from modeling.programme.usual_limits import usual_limits
 from warehouse import conversion, workbooks
@@ -14,7 +15,7 @@ from warehouse.files import File, destination, replacing
 from warehouse.quoting import literal
 from warehouse.units import System
 
-MONEY, SHARE, LENGTH = "#,##0", "0.0%", "#,##0.0"
+LENGTH = "#,##0.0"
 STYLES = {
     **dict.fromkeys(["budget", "cost", "sections"], MONEY),
     **dict.fromkeys(["benefit", "lane_km", "lane_mi"], LENGTH),
@@ -33,8 +34,6 @@ WIDTHS = {
     "effect_source": 24,
     "strategy": 12,
 }
-# The plan, worst-first and no work.
-COLOURS = ["#1b6ca8", "#e08a1e", "#7a7a7a"]
 
 # Each query is given the run, and the columns that place a row on its route.
 _SHEETS = {
@@ -112,117 +111,8 @@ def write_workbook(run_id: str, file: File, db: Db, units: System) -> None:
             if n in meanings
         ]
         workbooks.add_legend(book, "Columns", described)
-        last_row = _add_summary(book, summary, run, main, years, long)
-        _add_charts(book, summary, last_row + 2, years, budgets, treatments)
-
-
-def _add_summary(
-    book: Any, sheet: Any, run: pd.Series, scenarios: pd.DataFrame, years: pd.DataFrame, long: str
-) -> int:
-    """Returns the last row written."""
-    plan, rival = (scenarios[scenarios["strategy"] == name].iloc[0] for name in ("best", "worst first"))
-    planned, now, end = years.dropna(subset="budget"), years.iloc[0], years.iloc[-1]
-    first, last = int(planned["year"].iloc[0]), int(end["year"])
-    aim = "the federal overall rating" if plan["measure"] == "overall" else plan["measure"]
-    lines: list[tuple[tuple[Any, ...], str]] = [
-        *(((f"Target: {goal}.",), "text") for goal in json.loads(run["settings"])["targets"]),
-        ((f"Rated by {aim}. Made on {run['started_at']:%Y-%m-%d}, as run {run['run_id']}.",), "text"),
-        ((), "text"),
-        (("", "This plan", "Worst first", "No work"), "head"),
-        (("Budget, a year", plan["budget"], rival["budget"], 0), MONEY),
-        ((f"Spent, {first} to {last}", plan["cost"], rival["cost"], 0), MONEY),
-        ((f"Poor in {now['year']:.0f}", *[now["poor"]] * 3), SHARE),
-        ((f"Poor in {last}", end["poor"], end["poor_worst_first"], end["poor_no_work"]), SHARE),
-        (("    its 90% range", f"{end['poor_lower']:.1%} to {end['poor_upper']:.1%}"), SHARE),
-        ((f"Good in {now['year']:.0f}", *[now["good"]] * 3), SHARE),
-        ((f"Good in {last}", end["good"], end["good_worst_first"], end["good_no_work"]), SHARE),
-        ((f"Benefit, lane-{long}-years", plan["benefit"], rival["benefit"], 0), MONEY),
-        ((), "text"),
-        (("Benefit is the time that roads are kept in Good, with time in Poor counting extra.",), "text"),
-        (
-            (f"No programme within the same rules can gain over {plan['gap']:.2%} more than this one.",),
-            "text",
-        ),
-        (("Worst first spends the same budget on the worst roads each year.",), "text"),
-    ]
-    sheet.hide_gridlines(2)
-    sheet.set_column(0, 0, 30)
-    sheet.set_column(1, 3, 18)
-    sheet.fit_to_pages(1, 0)
-    title = f"Pavement programme, {first} to {last}" + " (simulated data)" * bool(run["simulated"])
-    sheet.write_string(0, 0, title, book.add_format({"bold": True, "font_size": 16}))
-    for row, (cells, style) in enumerate(lines, 1):
-        look = (
-            {"bold": True, "bottom": 1}
-            if style == "head"
-            else {}
-            if style == "text"
-            else {"num_format": style}
-        )
-        for place, value in enumerate(cells):
-            workbooks.write_cell(
-                sheet, row, place, value, book.add_format(look | {"align": "right" if place else "left"})
-            )
-    return len(lines)
-
-
-def _add_charts(
-    book: Any, sheet: Any, row: int, years: pd.DataFrame, budgets: pd.DataFrame, treatments: int
-) -> None:
-    def cells(name: str, column: int, first: int, last: int) -> list[Any]:
-        return [name, first, column, last, column]
-
-    def chart(title: str, axis: str, series: list[dict[str, Any]], x_axis: str = "0", **kind: str) -> Any:
-        made = book.add_chart(kind)
-        for one in series:
-            made.add_series(one)
-        made.set_title({"name": title, "name_font": {"size": 12}})
-        made.set_x_axis({"num_format": x_axis})
-        made.set_y_axis(
-            {"num_format": axis, "min": 0, "major_gridlines": {"visible": True, "line": {"color": "#e3e3e3"}}}
-        )
-        made.set_legend({"position": "bottom"})
-        made.set_size({"width": 610, "height": 300})
-        return made
-
-    charts = []
-    for share in ("poor", "good"):
-        named = {"This plan": share, "Worst first": f"{share}_worst_first", "No work": f"{share}_no_work"}
-        series = [
-            {
-                "name": name,
-                "categories": cells("Years", 0, 1, len(years)),
-                "values": cells("Years", list(years).index(column), 1, len(years)),
-                "line": {"color": colour},
-            }
-            for (name, column), colour in zip(named.items(), COLOURS, strict=True)
-        ]
-        charts.append(chart(f"Share of the network that is {share.title()}", "0%", series, type="line"))
-    planned = years["budget"].count()
-    series = [
-        {
-            "name": ["Spending", 0, n],
-            "categories": cells("Spending", 0, 1, planned),
-            "values": cells("Spending", n, 1, planned),
-        }
-        for n in range(1, treatments + 1)
-    ]
-    if series:
-        charts.append(chart("Spending by treatment", MONEY, series, type="column", subtype="stacked"))
-    if (count := len(budgets) // 2) > 1:
-        series = [
-            {
-                "name": name,
-                "categories": cells("Budgets", list(budgets).index("budget"), first, first + count - 1),
-                "values": cells("Budgets", list(budgets).index("poor"), first, first + count - 1),
-                "line": {"color": colour},
-            }
-            for name, first, colour in zip(["Best", "Worst first"], [1, count + 1], COLOURS, strict=False)
-        ]
-        title = f"Poor in {years['year'].iloc[-1]}, against the yearly budget"
-        charts.append(chart(title, "0%", series, MONEY, type="scatter", subtype="straight"))
-    for number, made in enumerate(charts):
-        sheet.insert_chart(row + 16 * number, 0, made)
+        add_figures(book, summary, run, main, years, long)
+        add_charts(book, summary, years, budgets, treatments)
 
 
 def _add_spending(book: Any, con: Connection, run_id: str, years: pd.DataFrame) -> int:
@@ -265,7 +155,7 @@ def _add_lines(book: Any, name: str, lines: list[list[Any]], width: int) -> None
     sheet, bold, money = (
         book.add_worksheet(name),
         book.add_format({"bold": True}),
-        book.add_format({"num_format": MONEY}),
+        book.add_format({"num_format": f"[<100]0.00;{MONEY}"}),
     )
     sheet.set_column(0, len(lines[0]) - 1, width)
     for row, line in enumerate(lines):
