@@ -30,6 +30,7 @@ from pavecast.terminal import show
 # Dollars a year for each lane-km. The worlds' own agencies spend about 5,000.
 BUDGETS = {"tight": 3_000, "ample": 7_000}
 YEARS, COUNTED_YEARS = 10, 25
+SEALS = ('[treatment."Crack seal"]', '[treatment."Chip seal"]')
 # The federal limits, in m/km, with their rounding.
 GOOD_EDGE, POOR_EDGE = 94.5 / 63.36, 170.5 / 63.36
 
@@ -102,10 +103,15 @@ def in_world(name, seed):
 
 
 def five_treatments(db):
-    """The drafted ones, as TOML. A network with concrete gets six, and then goes without the crack seal."""
+    """The drafted ones but the crack seal, where that makes six, as TOML.
+
+    Seals do little for IRI, and would soon drop out of the search. They get a life extension, so that all five count.
+    """
     blocks = pavecast.treatments(db, units="us").split("\n\n")
     too_many = len(tomllib.loads("\n\n".join(blocks))["treatment"]) > 5
-    return "\n\n".join(block for block in blocks if not (too_many and '"sealing"' in block))
+    kept = [block for block in blocks if not (too_many and '"sealing"' in block)]
+    extended = "\nlife_extension_years = 2"
+    return "\n\n".join(block + extended * block.startswith(SEALS) for block in kept)
 
 
 def speed(db, budget):

@@ -29,7 +29,7 @@ def for_budgets(case: Case, budgets: list[np.ndarray]) -> list[Scenario]:
     for budget in budgets:
         _refuse_overspent_commitments(case, budget)
     # A cluster's workers need no warehouse: a case holds all that the solver reads.
-    return each(partial(_for_budget, case), budgets, "Solving")
+    return each(partial(_for_budget, case), budgets, "Budgets" if len(budgets) > 1 else None)
 
 
 def for_targets(case: Case, confidence: float | None) -> Scenario:
