@@ -52,7 +52,10 @@ SAME_VISIT_DAYS = 30
 SPS_SECTIONS = """
 select section_id, state_code || substr(shrp_id, 1, 2) as project, is_control, experiment
 from core.section where experiment in ('SPS-3', 'SPS-5')"""
-SPS_WORK = ["overlay", "skin", "sealing"]
+SPS_WORK = pd.DataFrame(
+    [("SPS-3", "overlay"), ("SPS-3", "skin"), ("SPS-3", "sealing"), ("SPS-5", "overlay")],
+    columns=["experiment", "work_class"],
+)
 WORLD_YEARS = 10
 
 
@@ -194,16 +197,15 @@ def overlays(db):
 
 
 def controls(db):
-    """The treated section's reading less its control's, at the same visit. A control counts until it is repaired."""
+    """The treated section's reading less its control's, at the same visit. A control counts until it is resurfaced."""
     sections = pavecast.sql(SPS_SECTIONS, db)
     treated, untreated = sections[~sections["is_control"]], sections[sections["is_control"]]
     compared = []
     for name in TESTED:
         measure, _, pairs, origins = records(db, name, "asphalt")
         # A project's own work is the first on record of the classes that it tests.
-        first = (
-            pairs[pairs["work_class"].isin(SPS_WORK)].groupby("section_id")["work_date"].min().reset_index()
-        )
+        tested = pairs.merge(treated).merge(SPS_WORK)
+        first = tested.groupby("section_id")["work_date"].min().reset_index()
         visits = control_visits(db, name, untreated)
         for forecaster, network, seen in folds(db, name):
             train, test = split(evidence(pairs, origins, {"asphalt": forecaster}, seed=0), seen)
@@ -233,18 +235,24 @@ def controls(db):
         observed=("observed", "mean"),
         standard_error=("observed", "sem"),
     )
-    show(table[table["projects"] >= 5].reset_index().round(2))
+    show(table[table["projects"] > 1].reset_index().round(2))
 
 
 def control_visits(db, name, untreated):
-    """The controls' pairs of surveys with no work between."""
+    """Each survey of a control with its later ones, as long as it got nothing heavier than patches."""
+    inputs = ", ".join(f"origin.{feature}::double as {feature}" for feature in FEATURES)
+    query = f"""
+        select origin.section_id, origin_date, surface, surface_type, {inputs}, later.survey_date as target_date,
+            later.value as target_value, (target_date - origin_date) / 365.25 as horizon_years
+        from mart.origin as origin
+        inner join core.survey as later using (section_id, measure)
+        anti join mart.repair as repair
+            on origin.section_id = repair.section_id and repair.work_class != 'patching'
+                and repair.treatment_date > origin_date and repair.treatment_date <= later.survey_date
+        where origin.measure = '{name}' and surface = 'asphalt' and later.survey_date > origin_date"""
     with marts.Batches(db, [name], untreated["section_id"]).open(untreated["section_id"]) as batch:
-        pairs = batch.frame(f"from mart.survey_pair where measure = '{name}' and surface = 'asphalt'")
-    numbers = pairs[[*FEATURES, "horizon_years", "target_value"]].astype(float)
-    rows = pairs[["section_id", "origin_date", "target_date", "surface", "surface_type"]].join(numbers)
-    return rows.add_suffix("_control").assign(
-        project=rows["section_id"].map(untreated.set_index("section_id")["project"])
-    )
+        rows = batch.frame(query).merge(untreated[["section_id", "project"]])
+    return rows.add_suffix("_control").rename(columns={"project_control": "project"})
 
 
 def worlds():

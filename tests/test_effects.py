@@ -12,7 +12,6 @@ import pavecast
 from modeling.effects.catalogue import CLASSES
 from modeling.effects.effect import MEDIAN, Kind
 from modeling.effects.stored import effects_of
-from modeling.effects.summary import effects
 from modeling.evaluation.quantiles import PROBABILITIES
 from pavecast import PavecastError
 from pavecast.commands.effects import effects as command
@@ -80,12 +79,15 @@ def median_after(catalogue, kind, reading, yearly, surface="asphalt"):
 
 def test_recorded_work_gets_its_true_effect_and_years_gained(treated):
     db, done = treated
-    table = effects(db).set_index("work")
+    table = pavecast.effects(db).set_index("work")
     for name, laid in LAID.items():
         row = table.loc[name]
         assert (row["records"], row["source"]) == (done[name], "records of this work")
         assert row["after"] == pytest.approx(laid, rel=0.08)
-        assert row["years_gained"] == pytest.approx((row["before"] - laid) / YEARLY_WEAR, rel=0.3)
+        curve = median_after(known(db), Kind(name, "overlay"), row["before"], YEARLY_WEAR)
+        assert curve[8] == pytest.approx(laid + 8 * YEARLY_WEAR, rel=0.1)
+        # The true gains lie beyond the twelve years that are fitted, where an effect errs on the short side.
+        assert 0.6 < row["years_gained"] * YEARLY_WEAR / (row["before"] - laid) < 1.1
         assert row["change_lower"] < row["change"] < row["change_upper"] < 0
         assert row["years_gained_lower"] <= row["years_gained"] <= row["years_gained_upper"]
 
@@ -129,7 +131,7 @@ def test_inferred_work_is_not_judged_by_the_survey_that_found_it(db):
     pavecast.train("iri")
     query = "select median(target_value - origin_value) from mart.work_pair where years_after < 1"
     at_face_value = pavecast.sql(query).iloc[0, 0]
-    change = effects().set_index("work").loc["Resurfacing, inferred", "change"]
+    change = pavecast.effects().set_index("work").loc["Resurfacing, inferred", "change"]
     assert at_face_value < -0.6 and change > at_face_value / 3
 
 
@@ -223,11 +225,11 @@ def test_a_measure_of_ones_own_with_no_records_follows_ltpps_pattern(db, insert)
         *[(str(n), "2020-06-01", "pci", 98 - n) for n in range(60)],
     )
     with pytest.raises(PavecastError, match="train"):
-        effects()
+        pavecast.effects()
     untrained = known(db, "pci")
     pavecast.train("pci", curve={0: 100, 20: 50})
     for catalogue in (untrained, known(db, "pci")):
         assert "LTPP's pattern" in catalogue.of(Kind("Overlay", "overlay"), "asphalt").source
         curve = median_after(catalogue, Kind("Overlay", "overlay"), 50, -2.5)
         assert 88 < curve[0] <= 100 and 50 < curve[10] < curve[0] - 10
-    assert effects().set_index("work_class").loc["overlay", "records"] == 0
+    assert pavecast.effects().set_index("work_class").loc["overlay", "records"] == 0
