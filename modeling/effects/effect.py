@@ -34,10 +34,10 @@ class Effect:
     reset_wear: float | None = None
     life_years: float | None = None
 
-    def apply(self, wear: np.ndarray, traits: np.ndarray | None = None) -> np.ndarray:
+    def apply(self, wear: np.ndarray) -> np.ndarray:
         """wear[PROBABILITIES, year, section] with the work, from that without it. Both are float32 and ascending.
 
-        Year 0 is the first yearly survey after the work. No effect depends on `traits`.
+        Year 0 is the first yearly survey after the work.
         """
         if self.life_years is not None:
             return _delayed(wear, self.life_years)

@@ -1,7 +1,6 @@
 """The effects that a warehouse's chosen training runs learned, or the defaults where they learned none."""
 
 import numpy as np
-import pandas as pd
 
 from modeling.effects import catalogue
 from modeling.effects.catalogue import Effects, Entry
@@ -11,7 +10,6 @@ from modeling.effects.network import Network
 from modeling.evaluation.models import read_models
 from modeling.forecasting.measures import SURFACES, Measure, find_measure
 from warehouse.attach import Connection
-from warehouse.database import Db
 from warehouse.errors import PavecastError
 
 # How results.model names the effects and their format.
@@ -24,11 +22,6 @@ def effects_of(con: Connection, measure: str) -> Effects:
     for surface in SURFACES:
         entries += _learned(con, found, surface) or entries_on(surface, found, _network(con, found))
     return Effects(found, entries)
-
-
-def section_traits(db: Db, measure: str, section_ids: pd.Series) -> np.ndarray:
-    """[trait, section], for `Effect.apply`. There are no rows: no fact of a section forecast an effect better."""
-    return np.zeros((0, len(section_ids)), dtype=np.float32)
 
 
 def _learned(con: Connection, measure: Measure, surface: str) -> list[Entry]:

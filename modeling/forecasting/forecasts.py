@@ -139,7 +139,7 @@ def _work_on_rows(
     if work is None or question.run or target == ONSET:
         raise PavecastError(f"--treatments needs --work, and --work goes with neither --run nor {ONSET}.")
     with freshness.current(db) as readable, connect(readable) as con:
-        return forecast_changer(con, readable, target, work, treatments, question.level)
+        return forecast_changer(con, target, work, treatments, question.level)
 
 
 def rows_of(run_id: str, view: str, order: str, db: Db) -> str:

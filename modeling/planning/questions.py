@@ -109,7 +109,7 @@ def asking(question: str, db: Db, options: Options) -> Iterator[tuple[str, Db, F
     with freshness.current(db) as readable:
         with _steered(readable, script, options.units) as con:
             refuse_and_describe(con, question, options)
-            curves = None if options.work is None else _curves_with_work(con, readable, question, options)
+            curves = None if options.work is None else _curves_with_work(con, question, options)
         frames = None if curves is None else {_WORK: curves}
         yield script + _USE_WORK * bool(frames) + _query(question, options, by), readable, frames
 
@@ -164,7 +164,7 @@ def _steered(db: Db, script: str, units: System) -> Iterator[Connection]:
         yield con
 
 
-def _curves_with_work(con: Connection, db: Db, question: str, options: Options) -> "pa.Table | None":
+def _curves_with_work(con: Connection, question: str, options: Options) -> "pa.Table | None":
     from modeling.programme.what_if import curves_with_work
 
     years = MAX_YEARS if question == "remaining_life" else "years"
@@ -173,7 +173,7 @@ def _curves_with_work(con: Connection, db: Db, question: str, options: Options) 
         measure for (measure,) in con.execute("select distinct measure from results.threshold").fetchall()
     }
     assert options.work is not None
-    return curves_with_work(con, db, options.work, options.treatments, asked, last_year)
+    return curves_with_work(con, options.work, options.treatments, asked, last_year)
 
 
 def _variables(con: Connection, options: Options) -> str:

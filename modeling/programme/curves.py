@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from modeling.effects.stored import section_traits
 from modeling.evaluation.quantiles import PROBABILITIES, as_lists
 from modeling.forecasting.forecaster import MAX_YEARS, stored_curves
 from modeling.forecasting.measures import Measure, find_measure
 from modeling.programme.future import Future, Track
 from warehouse.attach import Connection
-from warehouse.database import Db
 from warehouse.quoting import literal
 
 _LATEST = """
@@ -62,7 +60,7 @@ def forecast_measures(con: Connection) -> list[Measure]:
     return [find_measure(con, name) for (name,) in con.execute(query).fetchall()]
 
 
-def read_outlook(con: Connection, db: Db, section_ids: pd.Series, years: dict[Measure, range]) -> Outlook:
+def read_outlook(con: Connection, section_ids: pd.Series, years: dict[Measure, range]) -> Outlook:
     """Each measure over its own `years`, which all start with the same one."""
     con.register(
         "asked", pd.DataFrame({"section_id": section_ids.astype("str"), "row": range(len(section_ids))})
@@ -79,7 +77,6 @@ def read_outlook(con: Connection, db: Db, section_ids: pd.Series, years: dict[Me
             (state["from_year"] + 1).to_numpy(float, na_value=np.inf),
             state[["good_edge", "poor_edge"]].to_numpy(float, na_value=np.nan).T,
             most,
-            section_traits(db, measure.name, section_ids),
         )
     rows, unknown = np.arange(len(section_ids)), np.full(len(section_ids), np.nan)
     is_concrete = np.isin(rows, con.execute(_CONCRETE).df()["row"])

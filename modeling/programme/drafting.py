@@ -51,6 +51,7 @@ _HEAD = """\
 # Treatments for `pavecast plan`. The costs are EXAMPLES, Arizona DOT's for 2025 in dollars: put in your own.
 # An effect is learned from recorded work of the same name, else of the same class; `pavecast effects` shows them.
 # To state one yourself, add a line such as reset = {{ iri = {reset} }} or life_extension_years = 3.
+# Unless your records show that they help, crack sealing changes no measure and seals do not change IRI.
 
 units = "{units}"    # of the readings in `when` and `reset`
 

@@ -33,10 +33,9 @@ class Track:
     edges: np.ndarray
     # The worst that the road could be in 50 years with no work. Work cannot take it further.
     most_wear: np.ndarray
-    traits: np.ndarray
 
     def pick(self, places: np.ndarray, years: slice = slice(None)) -> "Track":
-        arrays = (self.wear[:, years], self.open_from, self.edges, self.most_wear, self.traits)
+        arrays = (self.wear[:, years], self.open_from, self.edges, self.most_wear)
         return Track(self.measure, *(array.take(places, axis=-1) for array in arrays))
 
     def after(self, action: Action, year: int, is_concrete: np.ndarray) -> "Track":
@@ -46,10 +45,10 @@ class Track:
             effect = action.effects[self.measure.name, surface]
             places = np.flatnonzero(on_it & (self.open_from <= year))
             if len(places) == len(on_it):
-                wear = effect.apply(self.wear, self.traits)
+                wear = effect.apply(self.wear)
             elif len(places):
                 wear = wear.copy() if wear is self.wear else wear
-                wear[:, :, places] = effect.apply(self.wear.take(places, axis=2), self.traits[:, places])
+                wear[:, :, places] = effect.apply(self.wear.take(places, axis=2))
         return replace(self, wear=wear)
 
     def readings(self, wear: np.ndarray) -> np.ndarray:

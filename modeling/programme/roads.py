@@ -148,7 +148,7 @@ def read_roads(con: Connection, db: Db, rules: Rules) -> Roads:
         measure: years.stop + settings.years_after * (measure.name in aim.measures) for measure in measures
     }
     spans = {measure: range(years.start - 1, end) for measure, end in ends.items()}
-    outlook = read_outlook(con, db, sections["section_id"], spans)
+    outlook = read_outlook(con, sections["section_id"], spans)
     outlook.future.surface_year[:] = sections["surface_year"].to_numpy(float, na_value=np.nan)
     outlook.future.work_year[:] = sections["work_year"].to_numpy(float, na_value=np.nan)
     sections["counted"] = _counted(outlook, aim)

@@ -16,7 +16,6 @@ from modeling.programme.future import sources_used
 from modeling.programme.rules import Treatments
 from modeling.programme.work import Work, placed, treatments_named
 from warehouse.attach import Connection
-from warehouse.database import Db
 from warehouse.errors import PavecastError
 from warehouse.loading import read_work
 
@@ -24,7 +23,7 @@ log = logging.getLogger("pavecast")
 
 
 def curves_with_work(
-    con: Connection, db: Db, work: Work, treatments: Treatments | None, asked: set[str], last_year: int
+    con: Connection, work: Work, treatments: Treatments | None, asked: set[str], last_year: int
 ) -> pa.Table | None:
     """For results.outlook_curve: the curves of the `asked` measures with the work, if any is by `last_year`."""
     measures = [measure for measure in forecast_measures(con) if measure.name in asked]
@@ -49,9 +48,7 @@ def curves_with_work(
 
     worked, rows["row"] = np.unique(rows["row"], return_inverse=True)
     years = range(min(base_year, rows["year"].min()) - 1, last_year + 1)
-    outlook = read_outlook(
-        con, db, everyone.iloc[worked].reset_index(drop=True), dict.fromkeys(measures, years)
-    )
+    outlook = read_outlook(con, everyone.iloc[worked].reset_index(drop=True), dict.fromkeys(measures, years))
     _tell_of_work_without_effect(rows, np.min([t.open_from for t in outlook.future.tracks.values()], axis=0))
     actions = actions_of(con, rules.treatment, measures, rules.units)
     steps = outlook.future.carry_out(rows, actions)
@@ -60,11 +57,11 @@ def curves_with_work(
 
 
 def forecast_changer(
-    con: Connection, db: Db, measure: str, work: Work, treatments: Treatments | None, level: float
+    con: Connection, measure: str, work: Work, treatments: Treatments | None, level: float
 ) -> Callable[[pd.DataFrame], pd.DataFrame]:
     """A function that puts the work into rows of a forecast with none."""
     [(last_year,)] = con.execute(f"select last_carried_year + {MAX_YEARS} from results.outlook").fetchall()
-    curves = curves_with_work(con, db, work, treatments, {measure}, last_year)
+    curves = curves_with_work(con, work, treatments, {measure}, last_year)
     if curves is None or not len(curves):
         return lambda rows: rows
     sections, first_work = pd.Index(curves["section_id"].to_pandas()), curves["from_year"].to_numpy()
@@ -83,7 +80,7 @@ def forecast_changer(
     def change(rows: pd.DataFrame) -> pd.DataFrame:
         curve, year = sections.get_indexer(rows["section_id"]), rows["target_date"].dt.year.to_numpy()
         changed = (curve >= 0) & (year >= first_work[curve])
-        found = values[curve[changed], year[changed] - first_year] @ mix
+        found = values[curve[changed], np.minimum(year[changed], last_year) - first_year] @ mix
         rows.loc[changed, ["lower", "value", "upper"]] = found.round(4)
         return rows.assign(after_work=rows["after_work"] | changed)
 
