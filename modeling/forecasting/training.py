@@ -9,11 +9,10 @@ from modeling.evaluation.models import Stored
 from modeling.evaluation.runner import Runner
 from modeling.forecasting.measures import ONSET, SURFACES
 from modeling.forecasting.subjects import Curve, subject_of
-from warehouse.attach import Connection, first_row
+from warehouse.conversion import unit_of
 from warehouse.database import Db, connect
 from warehouse.errors import PavecastError
-from warehouse.quoting import literal
-from warehouse.units import US_UNITS, System
+from warehouse.units import System
 
 log = logging.getLogger("pavecast")
 
@@ -44,7 +43,7 @@ def train(
     subject = subject_of(measure)
     with connect(db) as con:
         target = subject.target(con, measure)
-        factor = _factor(con, target, units)
+        factor = unit_of(con, target, units).factor
     metric_curve = None if curve is None else {age: reading / factor for age, reading in curve.items()}
 
     with store.record(db, "train", name or target, target=target, seed=seed, surface=surface) as run:
@@ -76,12 +75,6 @@ def _add_effects(run: store.Recorder, db: Db, models: list[Stored], seed: int) -
     from modeling.forecasting.starts import forecasters_of
 
     add_effects(run, db, forecasters_of(models), seed)
-
-
-def _factor(con: Connection, target: str, units: System) -> float:
-    """What a metric reading is multiplied by to be in `units`."""
-    unit, *_ = first_row(con, f"select unit from core.measure where measure = {literal(target)}") or [None]
-    return US_UNITS[unit].factor if units == "us" and unit in US_UNITS else 1.0
 
 
 def _tell_the_worse_validation(scores: pd.DataFrame, model: str) -> None:

@@ -84,6 +84,7 @@ def appraise(
     future = roads.outlook.future
     order = np.argsort(future.is_concrete[first][projects.of_section], kind="stable")
     order = order[search.is_open[order] | (committed != NOTHING).any(axis=0)[order]]
+    # A task ends where a project does.
     starts = starts_of(projects.of_section[order]) if len(order) else order
     cuts = starts[starts_of(starts // TASK_SECTIONS)] if len(order) else []
     tasks = [future.pick(order[a:b], roads.years.start) for a, b in pairwise([*cuts, len(order)])]
@@ -145,13 +146,9 @@ class _Search:
         goals: list[Goal],
     ) -> None:
         self.aim, self.years, self.year_weights = roads.aim, roads.years, roads.year_weights
-        self.eligibility, self.actions, self.gaps, self.most, self.goals = (
-            eligibility,
-            actions,
-            gaps,
-            most,
-            goals,
-        )
+        self.eligibility, self.actions, self.goals = eligibility, actions, goals
+        # Each action's least gap in years, and the most treatments that a section can be given.
+        self.gaps, self.most = gaps, most
         self.project, self.is_open = projects.of_section, projects.closed_because == ""
         self.weight = roads.sections["weight"].to_numpy(np.float32)
         self.share_weight = (roads.sections["share_weight"] * roads.sections["counted"]).to_numpy(np.float32)
@@ -160,11 +157,10 @@ class _Search:
 
         # [year, section], with a last row for after the plan: the next commitment, and how many came before.
         self.committed = np.vstack([committed, np.full_like(committed[:1], NOTHING)])
-        due = np.where(self.committed == NOTHING, np.inf, np.arange(len(self.committed))[:, None])
+        is_due = self.committed != NOTHING
+        due = np.where(is_due, np.arange(len(is_due))[:, None], np.inf)
         self.next_due = np.minimum.accumulate(due[::-1])[::-1].astype(np.float32)
-        self.done_before = np.cumsum(self.committed != NOTHING, axis=0, dtype=np.int8) - (
-            self.committed != NOTHING
-        )
+        self.done_before = np.cumsum(is_due, axis=0, dtype=np.int8) - is_due
 
     def run(
         self, future: Future
@@ -191,11 +187,7 @@ class _Search:
         starts = starts_of(self.project[rows])
         sizes = np.diff(starts, append=len(rows))
         free = np.logical_and.reduceat(self._tests(con, node).all(axis=0), starts, axis=-1)
-        due = self.next_due[first + bool(node.sequence), rows[starts]]
-        forced = np.zeros_like(free)
-        waiting = np.flatnonzero(np.isfinite(due))
-        due_years = due[waiting].astype(int)
-        forced[self.committed[due_years, rows[starts[waiting]]], due_years - first, waiting] = True
+        forced = self._next_commitments(node, rows[starts])
 
         for action, later in np.argwhere((free | forced).any(axis=2)).tolist():
             allowed = free[action, later] | forced[action, later]
@@ -207,6 +199,7 @@ class _Search:
             gain = change[0] - np.add.reduceat(node.change[0], starts)[allowed]
             least = LEAST_GAIN_YEARS * np.add.reduceat(self.weight[own_rows], own_starts)
             kept = (gain > least) | forced[action, later, allowed]
+            # A sequence that leaves committed work undone is only the start of longer ones.
             is_whole = np.isinf(self.next_due[year + 1, own_rows[own_starts]])
             if (kept & is_whole).any():
                 own = self.project[own_rows[own_starts]]
@@ -218,6 +211,16 @@ class _Search:
             if len(places := np.flatnonzero(np.repeat(kept & (has_room | ~is_whole), own_sizes))):
                 arrays = (array.take(places, axis=1) for array in child[2:])
                 self._grow(con, _Node(child.sequence, child.future.pick(places), *arrays), changes)
+
+    def _next_commitments(self, node: _Node, rows: np.ndarray) -> np.ndarray:
+        """[action, year, row]: whether that is the first committed work that the node's sequence has yet to do."""
+        first = node.future.first_year - self.years.start
+        found = np.zeros((len(self.actions), len(self.years) - first, len(rows)), bool)
+        due = self.next_due[first + bool(node.sequence), rows]
+        waiting = np.flatnonzero(np.isfinite(due))
+        years = due[waiting].astype(int)
+        found[self.committed[years, rows[waiting]], years - first, waiting] = True
+        return found
 
     def _tests(self, con: Connection, node: _Node) -> np.ndarray:
         """[test, action, year, section]: whether there is room for the work, it is not forbidden, and `when` holds."""

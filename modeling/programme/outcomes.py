@@ -1,11 +1,16 @@
 """Storing a plan's scenarios: their work, their yearly totals and their shares."""
 
+import logging
+import math
+
 import numpy as np
 import pandas as pd
 
 from modeling import store
 from modeling.programme.case import Case
 from modeling.programme.scenarios import Scenario
+
+log = logging.getLogger("pavecast")
 
 _SHARES = ["good", "fair", "poor", "good_lower", "good_upper", "poor_lower", "poor_upper"]
 
@@ -15,6 +20,11 @@ def add_scenarios(run: store.Recorder, case: Case, scenarios: list[Scenario]) ->
     for number, scenario in enumerate(scenarios, 1):
         value, bound = scenario.best.value, scenario.best.bound
         gap = max(bound - value, 0) / max(abs(bound), abs(value), np.finfo(float).tiny)
+        log.info(
+            "At %s a year, no programme gains over %s%% more than the one found.",
+            f"{scenario.budget.mean():,.0f}",
+            math.ceil(1e4 * gap) / 100,
+        )
         facts = {"strategy": "best", "gap": gap, "least_budget": scenario.least_budget}
         _add(run, case, number, scenario.budget, *case.outcome(scenario.best.choice), facts)
         rival = case.outcome(scenario.worst_first)

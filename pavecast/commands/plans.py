@@ -137,7 +137,7 @@ _YEARS = """
 _SCENARIOS = """
     select
         strategy, format('{{:,.0f}}', budget) as budget, format('{{:,.0f}}', cost) as spent,
-        round(benefit, 1) as benefit, round(100 * gap, 2) as gap_pct,
+        round(benefit, 1) as benefit, ceil(1e4 * gap) / 100 as gap_pct,
         round(100 * good, 1) as good, round(100 * poor, 1) as poor
     from results.scenario_outcome as outcome where {run} order by outcome.budget, strategy"""
 _PROJECTS = f"""
