@@ -27,7 +27,7 @@ from modeling.programme.scenarios import for_budgets
 from modeling.programme.worst_first import one_more_treatment
 from pavecast.terminal import show
 
-# Dollars a year for each lane-km. The worlds' own agencies spend about 5,000.
+# Dollars a year for each lane-km.
 BUDGETS = {"tight": 3_000, "ample": 7_000}
 YEARS, COUNTED_YEARS = 10, 25
 SEALS = ('[treatment."Crack seal"]', '[treatment."Chip seal"]')
