@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modeling.effects.response import USUAL_MM, Response
-from modeling.evaluation.quantiles import PROBABILITIES
-
-MEDIAN = len(PROBABILITIES) // 2
+from modeling.evaluation.quantiles import MEDIAN
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from modeling.effects.response import STAGES
-from modeling.evaluation.quantiles import PROBABILITIES
+from modeling.evaluation.quantiles import MEDIAN, PROBABILITIES
 from modeling.forecasting.forecaster import Forecaster
 from modeling.forecasting.measures import Measure
 
@@ -121,7 +121,7 @@ def _completion(rows: pd.DataFrame, outlook: _Outlook, random: np.random.Generat
 
 
 def _median(wear: np.ndarray) -> np.ndarray:
-    return wear[:, len(PROBABILITIES) // 2]
+    return wear[:, MEDIAN]
 
 
 def _years_between(earlier: pd.Series, later: pd.Series) -> np.ndarray:

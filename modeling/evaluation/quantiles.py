@@ -8,6 +8,8 @@ import pyarrow as pa
 PROBABILITIES = np.array(
     [0.005, 0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.975, 0.995]
 )
+# The median's place among them.
+MEDIAN = len(PROBABILITIES) // 2
 # Levels of the intervals that are stored and scored for held-out rows.
 LEVELS = (0.8, 0.9, 0.95)
 # How those intervals are built, as results.prediction_interval names it.

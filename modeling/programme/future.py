@@ -9,14 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from modeling.evaluation.quantiles import PROBABILITIES
+from modeling.effects.catalogue import NEW_SURFACES
+from modeling.evaluation.quantiles import MEDIAN, PROBABILITIES
 from modeling.forecasting.measures import SURFACES, Measure
 from modeling.programme.actions import Action
 
-MEDIAN = len(PROBABILITIES) // 2
-# The classes of work that lay a new surface, and those that cover the old one in any way.
-NEW_SURFACE = ("rebuild", "overlay")
-SURFACING = (*NEW_SURFACE, "skin")
+# The classes of work that cover the old surface in any way.
+SURFACING = (*NEW_SURFACES, "skin")
 _PROBABILITIES = PROBABILITIES.astype(np.float32)
 
 
@@ -117,7 +116,7 @@ class Future:
             self.rows,
             {name: track.after(action, year, self.is_concrete) for name, track in self.tracks.items()},
             self.is_concrete & (work_class != "overlay"),
-            this_year if work_class in NEW_SURFACE else self.surface_year,
+            this_year if work_class in NEW_SURFACES else self.surface_year,
             this_year,
         )
 

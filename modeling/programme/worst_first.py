@@ -6,8 +6,10 @@ most for its cost, and a lighter one only if no new surface is allowed.
 
 import numpy as np
 
+from modeling.effects.catalogue import NEW_SURFACES
+from modeling.evaluation.quantiles import MEDIAN
 from modeling.programme.case import Case
-from modeling.programme.future import MEDIAN, NEW_SURFACE, Future
+from modeling.programme.future import Future
 from modeling.programme.money import WITH_ROUNDING
 
 
@@ -16,7 +18,7 @@ def worst_first(case: Case, budget: np.ndarray) -> np.ndarray:
     money, choice = case.money, case.committed_choice()
     left = money.limits(budget) * WITH_ROUNDING - money.spending(choice).ravel()
     future = case.roads.outlook.future.pick(np.arange(len(case.roads.sections)))
-    lays_surface = np.array([action.treatment.work_class in NEW_SURFACE for action in case.actions])
+    lays_surface = np.array([action.treatment.work_class in NEW_SURFACES for action in case.actions])
     for year, calendar_year in enumerate(case.roads.years):
         longer, gain, cost = one_more_treatment(case, choice, year)
         preferred = (gain > 0) & (lays_surface | ~(gain[:, lays_surface] > 0).any(axis=1, keepdims=True))
